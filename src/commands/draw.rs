@@ -1,0 +1,130 @@
+//! `tilescope LAYOUT`
+
+use std::ffi::OsStr;
+use std::process::ExitCode;
+
+use super::input::{self, Input, Positive};
+use super::output::{Format, Output};
+use super::{Error, tell};
+use crate::command_line::Value;
+use crate::layout::Collisions;
+use crate::notation::{Reading, Remedy};
+use crate::render::{self, Json};
+use crate::view::{Options, Window};
+use crate::{CommandLine, Grid, Reader};
+
+const ABOUT: &str = "\
+Shows how a tensor layout arranges a tile in memory.
+
+Usage:
+  tilescope LAYOUT [OPTIONS]   draw a CUTLASS class or a CuTe layout; - reads standard input
+  tilescope list [TEXT]        list the named layouts
+
+Examples:
+  tilescope RowMajor --extent=16,16
+  tilescope 'TensorOpMultiplicand<16,64>' --extent=64,16 --vectorize=8 --output-shape=64,4
+  tilescope 'Sw<2,0,2> o (4,4):(4,1)'";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum View {
+    Memory,
+    Logical,
+}
+
+impl Value for View {
+    fn placeholder() -> String {
+        "VIEW".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        input::choice(text, &[("memory", View::Memory), ("logical", View::Logical)])
+    }
+}
+
+pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
+    let mut cmd = cmd.about(ABOUT);
+    let input = Input::read(&mut cmd)?;
+    let shape =
+        cmd.get_list(("output-shape", "slots in a row, rows between blank lines (default: 16,8)"))?;
+    let vectorize = cmd.get_argument((
+        "vectorize",
+        "slots in a cell, written as a range if they are consecutive",
+    ))?;
+    let view = cmd.get_argument((
+        "view",
+        "memory (default for classes): each slot's coordinate; logical: each coordinate's offset",
+    ))?;
+    let window =
+        cmd.get_argument(("window", "only these rows and columns of cells, ends included"))?;
+    let output = Output::read(&mut cmd)?;
+    let wants_version = cmd.check_flag(("version", "print the version"))?;
+    let words = cmd.finish()?;
+    if wants_version {
+        output.write(|out| writeln!(out, "tilescope {}", env!("CARGO_PKG_VERSION")))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let options = Options {
+        output_shape: input::sizes(shape).unwrap_or_default(),
+        vectorize: vectorize.map_or(1, |Positive(slots)| slots),
+        window: window.unwrap_or_default(),
+    };
+    let has_shape = !options.output_shape.is_empty();
+    if has_shape && view == Some(View::Logical) {
+        return Err(Error::Usage(
+            "--output-shape shapes the memory view, so it cannot go with --view=logical".into(),
+        ));
+    }
+    let format = output.format()?;
+    let [text] = input::texts(words, "one layout")?;
+    let reader = input.reader()?;
+    let reading = reader.layout(&text)?;
+
+    let render = match format {
+        Format::Json => {
+            let data = Json::new(&reading.chain, &options.window)?;
+            output.write(|out| render::json(&data, out))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        Format::Plain => |grid: &Grid, out: &mut dyn std::io::Write| render::plain(grid, out),
+        Format::Csv => |grid: &Grid, out: &mut dyn std::io::Write| render::csv(grid, out),
+    };
+    let grid = match view.unwrap_or(if has_shape || reading.is_class() {
+        View::Memory
+    } else {
+        View::Logical
+    }) {
+        View::Memory => Grid::memory(&reading.chain, &options)?,
+        View::Logical => Grid::logical(&reading.chain, &options)?,
+    };
+    if grid.collisions().slots > 0 {
+        tell("note", collisions(grid.collisions(), &options.window, &reader, &reading));
+    }
+    output.write(|out| render(&grid, out))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// How many elements collide, and what would keep them apart.
+fn collisions(
+    Collisions { elements, slots }: Collisions,
+    window: &Window,
+    reader: &Reader,
+    reading: &Reading,
+) -> String {
+    let list = |numbers: &[i64]| numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+    let remedy = |remedy| match remedy {
+        Remedy::Stride(stride) => format!("--stride={}", list(&stride)),
+        Remedy::Extent(extent) => format!("--extent={} with the packed stride", list(&extent)),
+    };
+    let remedies: Vec<_> = reader.remedies(reading).into_iter().map(remedy).collect();
+    let advice = match remedies.is_empty() {
+        true if reading.is_class() => "they do so with whole tiles and a packed stride too".into(),
+        true => "they would not if each stride passed all that the smaller ones reach".into(),
+        false => format!("none would with {}", remedies.join(", or ")),
+    };
+    let within = if *window == Window::default() { "" } else { "in the rows drawn, " };
+    let slots = if slots == 1 { "1 slot".into() } else { format!("{slots} slots") };
+    format!(
+        "{within}{elements} elements collide in {slots}, shown as the first and +N others; {advice}"
+    )
+}

@@ -1,0 +1,46 @@
+//! The commands: options in, calls to the library, results out.
+
+mod draw;
+mod error;
+mod input;
+mod list;
+mod output;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::{CommandLine, command_line};
+use error::Error;
+
+type Command = fn(CommandLine) -> Result<ExitCode, Error>;
+
+/// Any other first word is a layout to draw.
+const COMMANDS: [(&str, Command); 1] = [("list", list::run)];
+
+/// Runs the command that `args` name, and gives its exit status.
+pub fn run(mut args: Vec<OsString>) -> ExitCode {
+    if args.is_empty() || args == ["help"] {
+        args = vec!["--help".into()];
+    }
+    let named = COMMANDS.iter().find(|(name, _)| args[0] == *name);
+    let command = named.map_or(draw::run as Command, |&(_, command)| command);
+    let cmd = CommandLine::from_args(args.into_iter().skip(usize::from(named.is_some())));
+    match cmd.map_err(Error::from).and_then(command) {
+        Ok(status) => status,
+        Err(Error::CommandLine(help @ command_line::Error::Help(_))) => help.exit(),
+        Err(Error::Write { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            tell("error", error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Writes a message on standard error.
+fn tell(kind: &str, message: impl std::fmt::Display) {
+    // If that is closed there is nobody to tell, and `eprintln!` would panic.
+    let _ = writeln!(io::stderr(), "{kind}: {message}");
+}

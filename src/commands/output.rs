@@ -1,0 +1,98 @@
+//! Where results go, and in what format.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::Error;
+use super::input::choice;
+use crate::CommandLine;
+use crate::command_line::Value;
+
+/// How many links in a row are followed, as on Linux.
+const MAX_LINKS: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Plain,
+    Json,
+    Csv,
+}
+
+const FORMATS: [(&str, Format); 3] =
+    [("plain", Format::Plain), ("json", Format::Json), ("csv", Format::Csv)];
+
+impl Value for Format {
+    fn placeholder() -> String {
+        "FORMAT".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        choice(text, &FORMATS)
+    }
+}
+
+/// `--format` and `--output`.
+#[derive(Default)]
+pub(super) struct Output {
+    format: Option<Format>,
+    path: Option<PathBuf>,
+}
+
+impl Output {
+    pub fn read(cmd: &mut CommandLine) -> Result<Self, Error> {
+        Ok(Self {
+            format: cmd.get_argument((
+                "format",
+                "plain, json or csv (default: by the extension of --output)",
+            ))?,
+            path: cmd.get_argument(("output|o", "write to this file, whole or not at all"))?,
+        })
+    }
+
+    pub fn format(&self) -> Result<Format, Error> {
+        let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
+        match self.format.or(Format::parse(extension).ok()) {
+            Some(format) => Ok(format),
+            None if ["svg", "html", "tex", "png", "pdf"]
+                .iter()
+                .any(|picture| extension.eq_ignore_ascii_case(picture)) =>
+            {
+                let extension = extension.display();
+                Err(Error::Usage(format!(
+                    "there is no format for a .{extension} file; choose one with --format"
+                )))
+            }
+            None => Ok(Format::Plain),
+        }
+    }
+
+    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+        let (target, result) = match self.path.as_deref().filter(|&path| path != "-") {
+            Some(path) => (path.display().to_string(), write_file(path, write)),
+            None => (
+                "standard output".into(),
+                write(&mut io::stdout().lock()).and_then(|()| io::stdout().flush()),
+            ),
+        };
+        result.map_err(|cause| Error::Write { target, cause })
+    }
+}
+
+fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    // Renaming over a device, a pipe or a link would replace it instead of writing through it.
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return write(&mut File::create(path)?);
+    }
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path = path.with_file_name("").join(target);
+    }
+    let mut file = AtomicWriteFile::open(path)?;
+    write(&mut file)?;
+    file.commit()
+}

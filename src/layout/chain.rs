@@ -1,0 +1,271 @@
+use std::fmt;
+
+use super::digits::{Digits, Interval};
+use super::map::Step;
+use super::{Error, IntTuple, Layout, Swizzle, in_range};
+
+const MAX_STAGES: usize = 64;
+
+/// One function of a [`Chain`], from an integer to an integer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    /// Takes its input as an index.
+    Layout(Layout),
+    /// XORs some bits into others.
+    Swizzle(Swizzle),
+    /// Adds a constant.
+    Offset(i64),
+}
+
+impl Stage {
+    fn at(&self, input: i64) -> i64 {
+        match self {
+            Stage::Layout(layout) => layout.at(input),
+            Stage::Swizzle(swizzle) => swizzle.apply(input),
+            Stage::Offset(constant) => input + constant,
+        }
+    }
+
+    /// This stage compiled for `inputs`.
+    pub(super) fn step(&self, inputs: Interval) -> Step {
+        match self {
+            Stage::Layout(layout) => {
+                Step::Digits(Digits::forward(&layout.modes_covering(inputs.high + 1)))
+            }
+            Stage::Swizzle(swizzle) => Step::Swizzle(*swizzle),
+            Stage::Offset(constant) => Step::Add(*constant),
+        }
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Stage::Layout(layout) => layout.fmt(f),
+            Stage::Swizzle(swizzle) => swizzle.fmt(f),
+            Stage::Offset(constant) => constant.fmt(f),
+        }
+    }
+}
+
+/// Any layout: an extent, an inner [`Layout`] with one mode an axis, and the stages after it.
+///
+/// ```
+/// use tilescope::{Chain, Layout, Stage, Swizzle};
+///
+/// let tile = Chain::from(Layout::new([8, 64], [64, 1])?).then(Stage::Swizzle(Swizzle::new(3, 3, 3)?))?;
+/// assert_eq!(tile.to_string(), "Sw<3,3,3> o 0 o (8,64):(64,1)");
+/// assert_eq!(tile.offset(&[1, 0])?, 72);
+/// assert_eq!(tile.offsets()?[[1, 8]], 64);
+/// assert_eq!(tile.inverse(0..512)?.coordinate(72), Some(vec![1, 0]));
+/// # Ok::<(), tilescope::layout::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Chain {
+    /// At most the size of each of `inner`'s modes.
+    extent: Vec<i64>,
+    inner: Layout,
+    /// In the order applied. No two constants are neighbours, and none is zero.
+    outer: Vec<Stage>,
+    reserved: i64,
+}
+
+impl From<Layout> for Chain {
+    fn from(inner: Layout) -> Self {
+        let extent = inner.modes().iter().map(Layout::size).collect();
+        Self { extent, inner, outer: Vec::new(), reserved: 0 }
+    }
+}
+
+impl Chain {
+    /// `stage o self`. Law: `then(stage).offset(c) == stage(offset(c))`.
+    pub fn then(mut self, mut stage: Stage) -> Result<Self, Error> {
+        if let Stage::Offset(constant) = &mut stage {
+            *constant = in_range((*constant).into())?;
+            if let Some(Stage::Offset(earlier)) =
+                self.outer.pop_if(|last| matches!(last, Stage::Offset(_)))
+            {
+                *constant = in_range((earlier + *constant).into())?;
+            }
+        }
+        if self.outer.len() == MAX_STAGES {
+            return Err(Error::TooManyStages);
+        }
+        let (_, inputs) = self.outer_steps();
+        if let Stage::Layout(layout) = &stage {
+            let lowest = if inputs.low < 0 { self.lowest()? } else { 0 };
+            if lowest < 0 {
+                return Err(Error::NegativeIndex { layout: layout.clone(), index: lowest });
+            }
+            Digits::check(&layout.modes_covering(inputs.high + 1))?;
+        }
+        let outputs = stage.step(inputs).hull(inputs);
+        for bound in [outputs.low, outputs.high, outputs.width()] {
+            in_range(bound.into())?;
+        }
+        if stage != Stage::Offset(0) {
+            self.outer.push(stage);
+        }
+        Ok(self)
+    }
+
+    /// `outer o self`: this chain's offsets are taken as indices into `outer`, first axis fastest.
+    pub fn into_indices_of(mut self, outer: &Chain) -> Result<Self, Error> {
+        if outer.is_cropped() {
+            // Step over the indices that the crop left out.
+            let padded = Layout::compact(&outer.inner.modes().iter().map(Layout::size).collect())?;
+            self = self.then(Stage::Layout(Layout::new(outer.extent(), padded.stride())?))?;
+        }
+        let mut stages =
+            [Stage::Layout(outer.inner.clone())].into_iter().chain(outer.outer.clone());
+        stages.try_fold(self, Chain::then)
+    }
+
+    /// Only the coordinates below `extent`. Law: each keeps its offset.
+    pub fn crop(self, extent: &[i64]) -> Result<Self, Error> {
+        self.check_rank(extent.len())?;
+        let mut modes = self.inner.modes().to_vec();
+        for (axis, (&extent, &size)) in extent.iter().zip(&self.extent).enumerate() {
+            if extent < 1 {
+                return Err(Error::NotPositive(extent));
+            } else if extent > size {
+                return Err(Error::CropTooLarge { axis, size, extent });
+            } else if extent < modes[axis].size() {
+                modes[axis] = Layout::flat(&modes[axis].modes_covering(extent))?;
+            }
+        }
+        let inner = if self.inner.as_leaf().is_some() && modes[0].as_leaf().is_some() {
+            modes.remove(0)
+        } else {
+            Layout::tuple(modes)?
+        };
+        let reserved = if extent == self.extent { self.reserved } else { 0 };
+        Ok(Self { extent: extent.into(), inner, outer: self.outer, reserved })
+    }
+
+    /// The axes in reverse order. Law: `transpose().offset([j, i]) == offset([i, j])`.
+    pub fn transpose(self) -> Result<Self, Error> {
+        let reversed: Vec<_> = (0..self.rank()).rev().collect();
+        self.permute(&reversed)
+    }
+
+    /// The axes in the order of `axes`, which names each once.
+    pub(crate) fn permute(mut self, axes: &[usize]) -> Result<Self, Error> {
+        if self.rank() > 1 {
+            self.inner =
+                Layout::tuple(axes.iter().map(|&axis| self.inner.modes()[axis].clone()).collect())?;
+            self.extent = axes.iter().map(|&axis| self.extent[axis]).collect();
+        }
+        Ok(self)
+    }
+
+    /// Sets aside at least `slots` slots, so that padding after the last element counts as memory.
+    pub fn reserve(self, slots: i64) -> Result<Self, Error> {
+        Ok(Self { reserved: in_range(slots.into())?, ..self })
+    }
+
+    /// The size of each axis.
+    pub fn extent(&self) -> &[i64] {
+        &self.extent
+    }
+
+    /// The number of axes.
+    pub fn rank(&self) -> usize {
+        self.extent.len()
+    }
+
+    /// The number of coordinates.
+    pub fn size(&self) -> i64 {
+        self.extent.iter().product()
+    }
+
+    /// The first stage, whose modes may be larger than the extent.
+    pub fn inner(&self) -> &Layout {
+        &self.inner
+    }
+
+    /// The stages after the first, in the order applied.
+    pub fn outer(&self) -> &[Stage] {
+        &self.outer
+    }
+
+    /// The stages that are layouts, the inner one first.
+    pub fn layouts(&self) -> impl Iterator<Item = &Layout> {
+        std::iter::once(&self.inner).chain(self.outer.iter().filter_map(|stage| match stage {
+            Stage::Layout(layout) => Some(layout),
+            _ => None,
+        }))
+    }
+
+    /// Whether the extent leaves out part of the inner layout.
+    pub fn is_cropped(&self) -> bool {
+        self.size() < self.inner.size()
+    }
+
+    /// The offset of one coordinate, in elements. This is the definition that all else agrees with.
+    pub fn offset(&self, coordinate: &[i64]) -> Result<i64, Error> {
+        self.check_rank(coordinate.len())?;
+        let mut offset = 0;
+        for (axis, (&coordinate, &extent)) in coordinate.iter().zip(&self.extent).enumerate() {
+            if !(0..extent).contains(&coordinate) {
+                return Err(Error::OutsideExtent { axis, coordinate, extent });
+            }
+            offset += self.inner.modes()[axis].at(coordinate);
+        }
+        Ok(self.outer.iter().fold(offset, |offset, stage| stage.at(offset)))
+    }
+
+    pub(super) fn reserved(&self) -> i64 {
+        self.reserved
+    }
+
+    /// Each axis's part of the inner layout, compiled.
+    pub(super) fn axes(&self) -> impl Iterator<Item = (Digits, Interval)> {
+        self.inner.modes().iter().zip(&self.extent).map(|(mode, &extent)| {
+            (Digits::forward(&mode.modes_covering(extent)), Interval::below(extent))
+        })
+    }
+
+    /// Bounds on what the inner layout gives.
+    pub(super) fn inner_hull(&self) -> Interval {
+        self.axes().fold(Interval::point(0), |sum, (digits, all)| sum.plus(digits.hull(all)))
+    }
+
+    /// The outer stages compiled, and bounds on the offsets that they give.
+    pub(super) fn outer_steps(&self) -> (Vec<Step>, Interval) {
+        let mut hull = self.inner_hull();
+        let compile = |stage: &Stage| {
+            let step = stage.step(hull);
+            hull = step.hull(hull);
+            step
+        };
+        (self.outer.iter().map(compile).collect(), hull)
+    }
+
+    fn check_rank(&self, given: usize) -> Result<(), Error> {
+        let expected = self.rank();
+        if given == expected { Ok(()) } else { Err(Error::WrongRank { expected, given }) }
+    }
+}
+
+/// Canonical text: what CuTe prints, inside `crop(…)` if CuTe has no way to say the extent.
+impl fmt::Display for Chain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_cropped() {
+            f.write_str("crop(")?;
+        }
+        let mut stages = self.outer.iter().rev().peekable();
+        while let Some(stage) = stages.next() {
+            write!(f, "{stage} o ")?;
+            // CuTe's composed layout always shows its offset.
+            if stages.peek().is_none() && !matches!(stage, Stage::Offset(_)) {
+                f.write_str("0 o ")?;
+            }
+        }
+        self.inner.fmt(f)?;
+        if self.is_cropped() {
+            write!(f, ", {})", IntTuple::from(self.extent()))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,37 @@
+use super::{IntTuple, Layout};
+
+/// Why a layout cannot be made or used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message documents it")]
+pub enum Error {
+    #[error("a size must be at least 1, not {0}")]
+    NotPositive(i64),
+    #[error("a shape needs at least one mode")]
+    EmptyShape,
+    #[error("stride {stride} does not match shape {shape}: they must nest alike")]
+    NotCongruent { shape: IntTuple, stride: IntTuple },
+    #[error("overflow: sizes and offsets must stay below 2^62")]
+    Overflow,
+    #[error("Sw<{bits},{base},{shift}> is not a swizzle: {reason}")]
+    IllegalSwizzle { bits: i64, base: i64, shift: i64, reason: String },
+    #[error("{layout} would be asked for index {index}, and a layout has no negative indices")]
+    NegativeIndex { layout: Layout, index: i64 },
+    #[error("a chain is limited to 64 stages after its first")]
+    TooManyStages,
+    #[error("the layout has {expected} axes, not {given}")]
+    WrongRank { expected: usize, given: usize },
+    #[error("axis {axis} has size {size}, so it cannot be cropped to {extent}")]
+    CropTooLarge { axis: usize, size: i64, extent: i64 },
+    #[error("coordinate {coordinate} is outside axis {axis}, whose extent is {extent}")]
+    OutsideExtent { axis: usize, coordinate: i64, extent: i64 },
+    #[error("a table of every offset is limited to 2^28 elements, and this layout has {0}")]
+    TooManyElements(i64),
+    #[error(
+        "these strides overlap or interleave, which takes a table, and a table is limited to 2^28 \
+         slots and elements; ask for fewer slots with --window, or for a smaller --extent"
+    )]
+    TableTooLarge,
+    #[error("the layout is too irregular to find its lowest and highest offsets at this size")]
+    TooIrregular,
+}

@@ -1,0 +1,175 @@
+//! The laws of evaluation, on seeded random chains.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use ndarray::Dimension;
+
+use super::{Chain, Collisions, Inverse, Layout, Mode, Slots, Stage, Swizzle};
+
+/// Flat modes whose strides nest if `nests`, in any order and either direction, with gaps.
+fn modes(rng: &mut Rng, count: usize, nests: bool) -> Vec<Mode> {
+    let mut reach = 0;
+    let mut mode = || {
+        let size = [1, 2, 2, 3, 4, 4, 5, 8, 16][rng.usize(..9)];
+        let stride =
+            if nests { reach + 1 + [0, 0, 0, 0, 1, 3, 40][rng.usize(..7)] } else { rng.i64(0..24) };
+        reach += (size - 1) * stride;
+        Mode { size, stride: if rng.u8(..10) == 0 { -stride } else { stride } }
+    };
+    let mut modes: Vec<_> = (0..count).map(|_| mode()).collect();
+    rng.shuffle(&mut modes);
+    modes
+}
+
+/// Any chain of up to some thousands of elements.
+pub(crate) fn random_chain(rng: &mut Rng) -> Chain {
+    let (count, nests) = (rng.usize(1..=5), rng.u8(..4) > 0);
+    let (mut leaves, mut axes) = (modes(rng, count, nests), Vec::new());
+    while !leaves.is_empty() {
+        axes.push(
+            Layout::flat(
+                &leaves.split_off(rng.usize(leaves.len().saturating_sub(3)..leaves.len())),
+            )
+            .unwrap(),
+        );
+    }
+    let mut chain = Chain::from(Layout::tuple(axes).unwrap());
+    for _ in 0..rng.usize(..4) {
+        let (bits, count) = (rng.i64(0..4), rng.usize(1..4));
+        let stage = match rng.u8(..5) {
+            0 => Stage::Offset(rng.i64(-20..70)),
+            1 => Stage::Layout(Layout::flat(&modes(rng, count, nests)).unwrap()),
+            _ => Stage::Swizzle(
+                Swizzle::new(bits, rng.i64(0..4), rng.i64(bits..6) * [1, 1, 1, -1][rng.usize(..4)])
+                    .unwrap(),
+            ),
+        };
+        chain = chain.clone().then(stage).unwrap_or(chain);
+    }
+    if rng.bool() {
+        let extent: Vec<_> =
+            chain.extent().iter().map(|&size| rng.i64((size + 1) / 2..=size)).collect();
+        chain = chain.crop(&extent).unwrap();
+    }
+    let slots = chain.slots().unwrap();
+    if chain.size() > 8000 || slots.end - slots.start > 50_000 { random_chain(rng) } else { chain }
+}
+
+fn chains() -> impl Iterator<Item = Chain> {
+    let mut rng = Rng::with_seed(7);
+    (0..3000).map(move |_| random_chain(&mut rng))
+}
+
+/// Every coordinate with its offset, last axis fastest, by the definition.
+pub(crate) fn elements(chain: &Chain) -> Vec<(Vec<i64>, i64)> {
+    let shape: Vec<_> = chain.extent().iter().map(|&size| size as usize).collect();
+    let element = |index: ndarray::IxDyn| {
+        let coordinate: Vec<_> = index.slice().iter().map(|&x| x as i64).collect();
+        let offset = chain.offset(&coordinate).unwrap();
+        (coordinate, offset)
+    };
+    ndarray::indices(shape).into_iter().map(element).collect()
+}
+
+/// Each used slot's first coordinate and how many others it holds, filled in random stretches.
+fn contents(
+    inverse: &Inverse,
+    slots: std::ops::Range<i64>,
+    rng: &mut Rng,
+) -> BTreeMap<i64, (Vec<i64>, u32)> {
+    let (mut contents, mut start) = (BTreeMap::new(), slots.start);
+    while start < slots.end {
+        let len = rng.i64(1..9000).min(slots.end - start);
+        let (mut firsts, mut others) = (vec![0; len as usize], vec![0; len as usize]);
+        inverse.fill(start, Slots { firsts: &mut firsts, others: &mut others });
+        let used = (start..).zip(firsts).zip(others).filter(|&((_, first), _)| first >= 0);
+        contents.extend(
+            used.map(|((slot, first), others)| (slot, (inverse.packing().unpack(first), others))),
+        );
+        start += len;
+    }
+    contents
+}
+
+#[test]
+fn the_table_of_offsets_and_its_bounds_follow_the_definition() {
+    for chain in chains() {
+        let offsets: Vec<_> = elements(&chain).into_iter().map(|(_, offset)| offset).collect();
+        assert_eq!(chain.offsets().unwrap().as_slice().unwrap(), offsets, "{chain}");
+        assert_eq!(chain.lowest().ok(), offsets.iter().copied().min(), "{chain}");
+        assert_eq!(chain.cosize().ok(), offsets.iter().map(|offset| offset + 1).max(), "{chain}");
+    }
+}
+
+#[test]
+fn both_inverses_undo_the_layout() {
+    let (mut rng, mut direct) = (Rng::with_seed(8), 0);
+    for chain in chains() {
+        let all = chain.slots().unwrap();
+        let start = if rng.bool() { all.start - 70 } else { rng.i64(all.clone()) };
+        let slots = start..if rng.bool() { all.end + 70 } else { rng.i64(start..=all.end) };
+        let mut expected = BTreeMap::new();
+        for (coordinate, offset) in
+            elements(&chain).into_iter().filter(|(_, offset)| slots.contains(offset))
+        {
+            expected
+                .entry(offset)
+                .and_modify(|(_, others)| *others += 1)
+                .or_insert((coordinate, 0));
+        }
+        let shared = expected.values().filter(|&&(_, others)| others > 0);
+        let collisions = shared
+            .fold(Collisions::default(), |sum, &(_, others)| sum.plus(i64::from(others) + 1, 1));
+        for inverse in
+            [chain.inverse(slots.clone()).unwrap(), chain.table_inverse(slots.clone()).unwrap()]
+        {
+            assert_eq!(
+                contents(&inverse, slots.clone(), &mut rng),
+                expected,
+                "{chain} on {slots:?}"
+            );
+            assert_eq!(inverse.collisions(), collisions, "{chain}");
+            assert_eq!(
+                inverse.coordinate(start),
+                expected.get(&start).map(|(first, _)| first.clone()),
+                "{chain}"
+            );
+        }
+        direct += usize::from(chain.strides_nest());
+    }
+    assert!((1500..2900).contains(&direct), "both kinds must be tried, and {direct} were direct");
+}
+
+#[test]
+fn a_swizzle_undoes_itself() {
+    for (bits, base, shift) in [(0, 0, 0), (3, 3, 3), (2, 0, -2), (1, 4, 7)] {
+        let swizzle = Swizzle::new(bits, base, shift).unwrap();
+        assert!((-5000..5000).all(|offset| swizzle.apply(swizzle.apply(offset)) == offset));
+    }
+}
+
+#[test]
+fn transposing_reverses_each_coordinate() {
+    for chain in chains().take(300) {
+        let transposed = chain.clone().transpose().unwrap();
+        for (mut coordinate, offset) in elements(&chain) {
+            coordinate.reverse();
+            assert_eq!(transposed.offset(&coordinate), Ok(offset), "{chain}");
+        }
+    }
+}
+
+#[test]
+fn a_chain_can_index_another() {
+    let mut rng = Rng::with_seed(9);
+    for outer in chains().take(500) {
+        let stride = rng.i64(1..=outer.size());
+        let inner = Layout::leaf((outer.size() - 1) / stride + 1, stride).unwrap();
+        let composed = Chain::from(inner).into_indices_of(&outer).unwrap();
+        let first_axis_fastest = elements(&outer.clone().transpose().unwrap());
+        let expected =
+            first_axis_fastest.into_iter().step_by(stride as usize).map(|(_, offset)| offset);
+        assert!(composed.offsets().unwrap().into_iter().eq(expected), "{outer}");
+    }
+}

@@ -1,0 +1,46 @@
+//! Layouts as functions from coordinates to offsets, and back.
+//!
+//! Every layout is a [`Chain`]: an extent and stages applied right to left, each a [`Layout`]
+//! (`shape:stride`), a [`Swizzle`] or an added constant.
+
+mod bounds;
+mod chain;
+mod digits;
+mod error;
+mod int_tuple;
+mod inverse;
+#[cfg(test)]
+pub(crate) mod laws;
+mod map;
+mod offsets;
+mod packing;
+mod strided;
+mod swizzle;
+mod table;
+
+pub use chain::{Chain, Stage};
+pub use error::Error;
+pub use int_tuple::IntTuple;
+pub use inverse::{Collisions, Inverse};
+pub use strided::{Layout, Mode};
+pub use swizzle::Swizzle;
+
+pub(crate) use inverse::Slots;
+pub(crate) use map::Map;
+pub(crate) use packing::{Field, Packing};
+
+/// Sizes and offsets stay below this in magnitude, so that any two can be subtracted in 64 bits.
+pub const MAX_OFFSET: i64 = 1 << 62;
+
+/// The most entries in a table of offsets or of slots.
+pub const MAX_TABLE: i64 = 1 << 28;
+
+/// `a / b` rounded up, for positive `b`.
+pub(crate) fn ceil_div(a: i64, b: i64) -> i64 {
+    a.div_euclid(b) + i64::from(a.rem_euclid(b) != 0)
+}
+
+/// `number`, if it is within [`MAX_OFFSET`].
+pub(crate) fn in_range(number: i128) -> Result<i64, Error> {
+    if number.abs() < i128::from(MAX_OFFSET) { Ok(number as i64) } else { Err(Error::Overflow) }
+}

@@ -1,0 +1,51 @@
+//! See how a GPU tensor layout arranges a tile in memory, and write CUTLASS-style examples on a
+//! minimal [`CommandLine`].
+//!
+//! With `default-features = false` the crate is [`CommandLine`] alone.
+#![cfg_attr(
+    feature = "layouts",
+    doc = r#"
+A picture takes three steps: text to a layout, the layout to a grid, and the grid to bytes.
+
+```
+use tilescope::{Grid, Reader, render, view::Options};
+
+let tile = Reader::new().extent(vec![8, 2]).layout("ColumnMajor")?.chain;
+assert_eq!(tile.offset(&[3, 1])?, 11);
+
+let grid = Grid::memory(&tile, &Options { vectorize: 4, ..Options::default() })?;
+let mut text = Vec::new();
+render::plain(&grid, &mut text)?;
+assert_eq!(text, b"(0..3, 0)|(4..7, 0)|(0..3, 1)|(4..7, 1)\n");
+# Ok::<(), Box<dyn std::error::Error>>(())
+```"#
+)]
+
+pub mod command_line;
+mod spelling;
+mod text;
+
+pub use command_line::CommandLine;
+
+#[cfg(feature = "layouts")]
+#[doc(hidden)]
+pub mod commands;
+#[cfg(feature = "layouts")]
+pub mod layout;
+#[cfg(feature = "layouts")]
+pub mod notation;
+#[cfg(feature = "layouts")]
+pub mod render;
+#[cfg(feature = "layouts")]
+pub mod view;
+
+#[cfg(feature = "layouts")]
+pub use {
+    layout::{Chain, Layout, Stage, Swizzle},
+    notation::Reader,
+    view::Grid,
+};
+
+#[cfg(all(doctest, feature = "layouts"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,0 +1,361 @@
+//! Running a definition.
+
+use super::catalogue::Entry;
+use super::definition::{Clause, Definition, Dimension, Member, Parameter};
+use super::eval::{Dimensions, Evaluator, Scope};
+use super::functions::round_up;
+use super::syntax::Expr;
+use super::value::{Class, Instance, Reading, Value};
+use super::{Error, ErrorKind, MAX_DEPTH};
+use crate::layout::{self, IntTuple};
+
+/// What a definition's clauses have said so far.
+#[derive(Default)]
+struct Facts {
+    element_bits: Option<u32>,
+    tile: Option<Vec<i64>>,
+    extent: Vec<i64>,
+    stride: Option<Vec<i64>>,
+    capacity: Option<i64>,
+}
+
+impl Facts {
+    fn whole(&self, extent: &[i64]) -> Result<Vec<i64>, Error> {
+        let Some(tile) = &self.tile else { return Ok(extent.into()) };
+        extent.iter().zip(tile).map(|(&extent, &tile)| round_up(extent, tile)).collect()
+    }
+}
+
+impl Evaluator<'_> {
+    /// The value of `NAME<arguments>`, from the first of `entries` with the most literals matching.
+    pub fn instantiate(
+        &mut self,
+        entries: &[&Entry],
+        arguments: Vec<Value>,
+        caller: &Scope<'_>,
+    ) -> Result<Value, Error> {
+        let definitions =
+            entries.iter().map(|entry| entry.definition()).collect::<Result<Vec<_>, _>>()?;
+        let fitting = definitions.iter().filter(|definition| accepts(definition, &arguments));
+        // A user's general definition hides a built-in special case, as it hides the general one.
+        let rank = |definition: &Definition| {
+            let named =
+                definition.parameters.iter().filter(|parameter| parameter.literal().is_none());
+            (definition.source.is_built_in, named.count())
+        };
+        let Some(&definition) = fitting.min_by_key(|definition| rank(definition)) else {
+            let signatures: Vec<_> =
+                definitions.iter().map(|definition| definition.signature()).collect();
+            return Err(Error::arguments(
+                &definitions[0].name,
+                format!("is written {}", signatures.join(" or ")),
+            ));
+        };
+        let class = Class { definition: definition.clone(), arguments, is_transposed: false };
+        if definition.is_class() {
+            Ok(Value::Class(class))
+        } else {
+            self.run(&class, &caller.dimensions)
+        }
+    }
+
+    /// The layout of `class` at these dimensions.
+    pub fn build(&mut self, class: Class, dimensions: &Dimensions) -> Result<Reading, Error> {
+        // A class inside the definition takes the definition's extent, not the caller's.
+        let used = self.used_dimensions;
+        let Value::Layout(reading) = self.run(&class, dimensions)? else {
+            unreachable!("a definition with an extent gives a layout")
+        };
+        self.used_dimensions = used;
+        Ok(*reading)
+    }
+
+    fn run(&mut self, class: &Class, dimensions: &Dimensions) -> Result<Value, Error> {
+        if self.definition_depth == MAX_DEPTH {
+            return Err(ErrorKind::Limit(
+                "definitions use each other deeper than the limit of 64; does one use itself?",
+            )
+            .into());
+        }
+        let definition = &class.definition;
+        let names =
+            definition.parameters.iter().zip(&class.arguments).filter_map(|pair| match pair {
+                (Parameter::Named(name), argument) => Some((name.clone(), argument.clone())),
+                (Parameter::Literal(_), _) => None,
+            });
+        let scope = Scope {
+            source: &definition.source,
+            names: names.collect(),
+            dimensions: dimensions.clone(),
+        };
+        self.definition_depth += 1;
+        let value = Run { evaluator: self, class, scope, facts: Facts::default() }.finish();
+        self.definition_depth -= 1;
+        value
+    }
+}
+
+fn accepts(definition: &Definition, arguments: &[Value]) -> bool {
+    let fits = |(parameter, argument): (&Parameter, &Value)| {
+        parameter.literal().is_none_or(|literal| argument.clone().int() == Ok(literal))
+    };
+    definition.parameters.len() == arguments.len()
+        && definition.parameters.iter().zip(arguments).all(fits)
+}
+
+/// One run through a definition.
+struct Run<'a, 'b> {
+    evaluator: &'a mut Evaluator<'b>,
+    class: &'a Class,
+    scope: Scope<'a>,
+    facts: Facts,
+}
+
+impl Run<'_, '_> {
+    fn finish(mut self) -> Result<Value, Error> {
+        let definition = &*self.class.definition;
+        for (clause, span) in &definition.clauses {
+            // A refusal is the caller's mistake, so it is left for the caller to place.
+            self.clause(clause).map_err(|error| match error.kind() {
+                ErrorKind::Requirement { .. } => error,
+                _ => error.at(&definition.source, *span),
+            })?;
+        }
+        let Facts { element_bits, capacity, .. } = self.facts;
+        if !definition.is_class() && element_bits.is_none() && capacity.is_none() {
+            return self.evaluator.eval(&definition.offset, &self.scope);
+        }
+        if definition.is_class() {
+            if self.facts.stride.is_none() && self.scope.dimensions.stride.is_some() {
+                return Err(self.refusal("there is no stride to set".into()));
+            }
+            self.scope.dimensions =
+                Dimensions { extent: Some(self.facts.extent.clone()), stride: None };
+        }
+        let (class, scope, facts) = (self.class, &self.scope, &self.facts);
+        self.evaluator.eval_as(&definition.offset, scope, |evaluator, value| {
+            let mut reading = evaluator.layout(value, scope)?;
+            if definition.is_class() {
+                reading.chain = reading.chain.crop(&facts.extent)?;
+                let mut whole_extent = facts.whole(&facts.extent)?;
+                if class.is_transposed {
+                    reading.chain = reading.chain.transpose()?;
+                    whole_extent.reverse();
+                }
+                let stride = facts.stride.clone().unwrap_or_default();
+                reading.instance = Some(Instance { class: class.clone(), stride, whole_extent });
+            }
+            if let Some(capacity) = capacity {
+                reading.chain = reading.chain.reserve(capacity)?;
+            }
+            reading.element_bits = element_bits.or(reading.element_bits);
+            Ok(reading.into())
+        })
+    }
+
+    fn clause(&mut self, clause: &Clause) -> Result<(), Error> {
+        match clause {
+            Clause::Local(name, value) => {
+                let value = self.evaluator.eval(value, &self.scope)?;
+                self.scope.names.insert(name.clone(), value);
+            }
+            Clause::Member(subject, members) => self.member(subject, members)?,
+            Clause::Require(condition, message) => {
+                if self.int(condition)? == 0 {
+                    return Err(self.refusal(self.interpolate(message)));
+                }
+            }
+            Clause::Element(bits) => {
+                let bits = self.int(bits)?;
+                let width = u32::try_from(bits).ok().filter(|&bits| bits > 0);
+                self.facts.element_bits =
+                    Some(width.ok_or_else(|| Value::Int(bits).is_not("a width in bits"))?);
+            }
+            Clause::Tile(sizes) => {
+                let tile =
+                    sizes.iter().map(|size| self.int(size)).collect::<Result<Vec<_>, _>>()?;
+                self.facts.tile = Some(positive(tile)?);
+            }
+            Clause::Extent(names) => self.extent(names)?,
+            Clause::Stride(names) => {
+                let given = self.scope.dimensions.stride.clone();
+                self.facts.stride =
+                    Some(self.bind("stride", names, given, &[], |_, stride| Ok(stride))?);
+            }
+            Clause::Capacity(slots) => self.facts.capacity = Some(self.int(slots)?),
+        }
+        Ok(())
+    }
+
+    fn int(&mut self, expr: &Expr) -> Result<i64, Error> {
+        self.evaluator.int(expr, &self.scope)
+    }
+
+    fn refusal(&self, reason: String) -> Error {
+        ErrorKind::Requirement { definition: self.class.definition.signature().into(), reason }
+            .into()
+    }
+
+    /// `message` with each `{NAME}` replaced by its value.
+    fn interpolate(&self, message: &str) -> String {
+        let piece = |piece: &str| {
+            let (name, rest) = piece.split_once('}')?;
+            Some(format!("{:.80}{rest}", self.scope.names.get(name)?.to_string()))
+        };
+        let mut pieces = message.split('{');
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |text, next| text + &piece(next).unwrap_or_else(|| format!("{{{next}")))
+    }
+
+    fn member(&mut self, subject: &Expr, members: &[Member]) -> Result<(), Error> {
+        let value = self.evaluator.eval(subject, &self.scope)?.unwrapped();
+        let number = value.clone().int().ok().map(i128::from);
+        let (mut listed, mut shown) = (Vec::<i128>::new(), Vec::new());
+        for member in members {
+            let (Member::One(expr) | Member::Through(expr)) = member;
+            let last = i128::from(self.int(expr)?);
+            let is_in = match (member, &listed[..]) {
+                (Member::One(_), _) => number == Some(last),
+                (Member::Through(_), &[.., a, b]) if a < b => {
+                    shown.push("...".to_owned());
+                    number.is_some_and(|number| {
+                        (b..=last).contains(&number) && (number - b) % (b - a) == 0
+                    })
+                }
+                _ => {
+                    return Err(ErrorKind::Definition(
+                        "`...` needs two rising members before it".into(),
+                    )
+                    .into());
+                }
+            };
+            if is_in {
+                return Ok(());
+            }
+            listed.push(last);
+            shown.push(last.to_string());
+        }
+        let name = self.scope.source.slice(subject.span);
+        Err(self.refusal(format!("{name} must be one of {}, not {value}", shown.join(", "))))
+    }
+
+    fn extent(&mut self, names: &[Dimension]) -> Result<(), Error> {
+        let mut rank = 0;
+        for name in names {
+            rank += self.count(name)?;
+        }
+        if let Some(tile) = self.facts.tile.as_ref().filter(|tile| tile.len() != rank) {
+            return Err(ErrorKind::Definition(format!(
+                "the extent has {rank} axes and the tile {}",
+                tile.len()
+            ))
+            .into());
+        }
+        let mut given = self.scope.dimensions.extent.clone();
+        // 32,8 is the original visualizer's default.
+        let mut usual = match rank {
+            2 => vec![32, 8],
+            _ => (1..=rank)
+                .map(|axis| {
+                    if axis < rank {
+                        2
+                    } else if rank == 1 {
+                        32
+                    } else {
+                        4
+                    }
+                })
+                .collect(),
+        };
+        if self.class.is_transposed {
+            given.iter_mut().chain([&mut usual]).for_each(|extent| extent.reverse());
+        }
+        let tile = self.facts.tile.clone().unwrap_or(vec![1; rank]);
+        let extent =
+            self.bind("extent", names, given, &usual, |axis, size| round_up(size, tile[axis]))?;
+        if extent.iter().any(|&size| size < 1) {
+            return Err(self.refusal(format!(
+                "the extent must be positive, not {}",
+                IntTuple::from(&extent[..])
+            )));
+        }
+        self.facts.extent = extent;
+        Ok(())
+    }
+
+    /// How many numbers `name` stands for.
+    fn count(&mut self, name: &Dimension) -> Result<usize, Error> {
+        let Some(count) = &name.count else { return Ok(1) };
+        match self.int(count)? {
+            count @ 1..=64 => Ok(count as usize),
+            count => {
+                Err(self
+                    .refusal(format!("{} must have from 1 to 64 numbers, not {count}", name.name)))
+            }
+        }
+    }
+
+    /// Binds `names` to the numbers given, or else to their defaults, adjusted.
+    fn bind(
+        &mut self,
+        what: &str,
+        names: &[Dimension],
+        given: Option<Vec<i64>>,
+        usual: &[i64],
+        adjust: impl Fn(usize, i64) -> Result<i64, Error>,
+    ) -> Result<Vec<i64>, Error> {
+        let counts = names.iter().map(|name| self.count(name)).collect::<Result<Vec<_>, _>>()?;
+        let total: usize = counts.iter().sum();
+        if let Some(given) = given.as_ref().filter(|given| given.len() != total) {
+            let mut names: Vec<_> = names.iter().map(|name| name.name.as_str()).collect();
+            if what == "extent" && self.class.is_transposed {
+                names.reverse();
+            }
+            let numbers = if total == 1 { "number" } else { "numbers" };
+            return Err(self.refusal(format!(
+                "--{what} takes {total} {numbers} ({}), but was given {}",
+                names.join(","),
+                IntTuple::from(&given[..]),
+            )));
+        }
+        let mut all = Vec::new();
+        for (name, count) in names.iter().zip(counts) {
+            let axes = all.len()..all.len() + count;
+            let own = match (&given, &name.default) {
+                (Some(given), _) => given[axes].to_vec(),
+                (None, default) => {
+                    let numbers = match default {
+                        Some(default) => {
+                            self.evaluator.eval_as(default, &self.scope, |_, value| match value
+                                .clone()
+                                .ints()?
+                            {
+                                numbers if numbers.len() == count => Ok(numbers),
+                                _ => Err(value.is_not(&format!("{count} numbers"))),
+                            })?
+                        }
+                        None => usual[axes.clone()].to_vec(),
+                    };
+                    axes.zip(numbers)
+                        .map(|(axis, number)| adjust(axis, number))
+                        .collect::<Result<_, _>>()?
+                }
+            };
+            let value = if name.count.is_some() {
+                (&IntTuple::from(&own[..])).into()
+            } else {
+                Value::Int(own[0])
+            };
+            self.scope.names.insert(name.name.clone(), value);
+            all.extend(own);
+        }
+        Ok(all)
+    }
+}
+
+fn positive(sizes: Vec<i64>) -> Result<Vec<i64>, Error> {
+    match sizes.iter().find(|&&size| size < 1) {
+        Some(&size) => Err(layout::Error::NotPositive(size).into()),
+        None => Ok(sizes),
+    }
+}

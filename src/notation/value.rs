@@ -1,0 +1,183 @@
+//! What an expression evaluates to.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::definition::Definition;
+use super::{Error, ErrorKind, MAX_DEPTH};
+use crate::layout::{Chain, IntTuple, Layout, Swizzle};
+
+/// A tuple can double with each line of a text, so its size needs a limit of its own.
+const MAX_PARTS: usize = 1 << 12;
+
+#[derive(Clone, Debug)]
+pub(super) enum Value {
+    Int(i64),
+    Tuple(Vec<Value>),
+    Swizzle(Swizzle),
+    Layout(Box<Reading>),
+    Class(Class),
+}
+
+/// A definition with its template arguments, still waiting for an extent and a stride.
+#[derive(Clone, Debug)]
+pub(super) struct Class {
+    pub definition: Arc<Definition>,
+    pub arguments: Vec<Value>,
+    pub is_transposed: bool,
+}
+
+/// The class that a layout was made from.
+#[derive(Clone, Debug)]
+pub(super) struct Instance {
+    pub class: Class,
+    pub stride: Vec<i64>,
+    /// The extent, rounded up to whole tiles.
+    pub whole_extent: Vec<i64>,
+}
+
+/// A layout, and what else its text said about it.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The layout.
+    pub chain: Chain,
+    /// The width of an element, if the text states it.
+    pub element_bits: Option<u32>,
+    pub(super) instance: Option<Instance>,
+}
+
+impl Reading {
+    /// Whether it is a class that takes an extent, as CUTLASS's do, rather than a CuTe layout.
+    pub fn is_class(&self) -> bool {
+        self.instance.is_some()
+    }
+
+    /// The same elements under another layout.
+    pub(super) fn map(
+        self,
+        change: impl FnOnce(Chain) -> Result<Chain, crate::layout::Error>,
+    ) -> Result<Self, Error> {
+        Ok(Self { chain: change(self.chain)?, instance: None, ..self })
+    }
+}
+
+impl From<Chain> for Reading {
+    fn from(chain: Chain) -> Self {
+        Self { chain, element_bits: None, instance: None }
+    }
+}
+
+impl From<Reading> for Value {
+    fn from(reading: Reading) -> Self {
+        Value::Layout(reading.into())
+    }
+}
+
+impl From<Layout> for Value {
+    fn from(layout: Layout) -> Self {
+        Reading::from(Chain::from(layout)).into()
+    }
+}
+
+impl From<&IntTuple> for Value {
+    fn from(tuple: &IntTuple) -> Self {
+        match tuple {
+            IntTuple::Int(number) => Value::Int(*number),
+            IntTuple::Tuple(items) => Value::Tuple(items.iter().map(Value::from).collect()),
+        }
+    }
+}
+
+impl Value {
+    /// This value, unless it has outgrown the limits.
+    pub fn bounded(self) -> Result<Self, Error> {
+        match self.parts(0) {
+            Some(..=MAX_PARTS) => Ok(self),
+            Some(_) => {
+                Err(ErrorKind::Limit("a value has more parts than the limit of 4096").into())
+            }
+            None => Err(ErrorKind::Limit("a value nests deeper than the limit of 64").into()),
+        }
+    }
+
+    /// How many parts it has, or `None` if they lie too deep.
+    pub fn parts(&self, depth: usize) -> Option<usize> {
+        fn of_layout(layout: &Layout, depth: usize) -> Option<usize> {
+            match layout.as_leaf() {
+                _ if depth > MAX_DEPTH => None,
+                Some(_) => Some(1),
+                None => layout.modes().iter().map(|mode| of_layout(mode, depth + 1)).sum(),
+            }
+        }
+        let of_all = |items: &[Value]| {
+            Some(1 + items.iter().map(|item| item.parts(depth + 1)).sum::<Option<usize>>()?)
+        };
+        match self {
+            _ if depth > MAX_DEPTH => None,
+            Value::Int(_) | Value::Swizzle(_) => Some(1),
+            Value::Tuple(items) => of_all(items),
+            Value::Class(class) => of_all(&class.arguments),
+            Value::Layout(reading) => {
+                let stages = reading.chain.layouts().map(|layout| of_layout(layout, depth));
+                let arguments =
+                    reading.instance.as_ref().map_or(Some(0), |it| of_all(&it.class.arguments));
+                stages.chain([arguments]).sum()
+            }
+        }
+    }
+
+    /// `(x)` is a tuple of one, which counts as `x` wherever a tuple would not do.
+    pub fn unwrapped(self) -> Value {
+        match self {
+            Value::Tuple(mut items) if items.len() == 1 => items.remove(0).unwrapped(),
+            other => other,
+        }
+    }
+
+    pub fn int(self) -> Result<i64, Error> {
+        match self.unwrapped() {
+            Value::Int(number) => Ok(number),
+            other => Err(other.is_not("an integer")),
+        }
+    }
+
+    pub fn int_tuple(&self) -> Result<IntTuple, Error> {
+        match self {
+            Value::Int(number) => Ok(IntTuple::Int(*number)),
+            Value::Tuple(items) => items.iter().map(Value::int_tuple).collect(),
+            other => Err(other.is_not("an integer or a tuple of them")),
+        }
+    }
+
+    /// An integer, or a flat tuple of them.
+    pub fn ints(self) -> Result<Vec<i64>, Error> {
+        match self {
+            Value::Tuple(items) => items.into_iter().map(Value::int).collect(),
+            other => Ok(vec![other.int()?]),
+        }
+    }
+
+    pub fn is_not(&self, expected: &str) -> Error {
+        Error::expected(expected, format!("`{:.80}`", self.to_string()))
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let joined =
+            |items: &[Value]| items.iter().map(Value::to_string).collect::<Vec<_>>().join(",");
+        match self {
+            Value::Int(number) => number.fmt(f),
+            Value::Tuple(items) => write!(f, "({})", joined(items)),
+            Value::Swizzle(swizzle) => swizzle.fmt(f),
+            Value::Layout(reading) => reading.chain.fmt(f),
+            Value::Class(Class { definition, arguments, is_transposed }) => {
+                let mut text = definition.name.clone();
+                if !arguments.is_empty() {
+                    text = format!("{text}<{}>", joined(arguments));
+                }
+                if *is_transposed { write!(f, "transpose({text})") } else { f.write_str(&text) }
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! A layout's data, which needs no grid.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::stream::stream;
+use crate::layout::{Chain, ceil_div};
+use crate::view::{Error, MAX_SLOTS, Window};
+
+/// How many offsets one job writes.
+const BLOCK: i64 = 1 << 14;
+
+/// A layout, or a window of it, that is small enough to write as JSON.
+#[derive(Clone, Debug)]
+pub struct Json<'a> {
+    chain: &'a Chain,
+    /// The coordinates to write on each axis, first and last.
+    ranges: Vec<[i64; 2]>,
+}
+
+impl<'a> Json<'a> {
+    /// The window's rows and columns are coordinates on axes 0 and 1. Rank 1 is one row.
+    pub fn new(chain: &'a Chain, window: &Window) -> Result<Self, Error> {
+        let (rows, columns, _) = crate::view::plane(chain);
+        let Window { rows, columns } = window.within(rows, columns)?;
+        let plane = [rows, columns].into_iter().skip(2_usize.saturating_sub(chain.rank()));
+        let ranges = plane.chain(chain.extent().iter().skip(2).map(|&extent| 0..extent));
+        let json =
+            Self { chain, ranges: ranges.map(|range| [range.start, range.end - 1]).collect() };
+        if json.len() > MAX_SLOTS { Err(Error::TooLarge(json.len())) } else { Ok(json) }
+    }
+
+    fn len(&self) -> i64 {
+        self.ranges.iter().map(|[first, last]| last - first + 1).product()
+    }
+}
+
+/// Writes `layout` (canonical text), `extent`, `window` if a part was picked, and `offsets` (flat,
+/// last coordinate fastest).
+pub fn json(data: &Json<'_>, mut out: impl Write) -> io::Result<()> {
+    let (chain, len) = (data.chain, data.len());
+    write!(out, r#"{{"layout":{},"extent":{},"#, json!(chain.to_string()), json!(chain.extent()))?;
+    if len < chain.size() {
+        write!(out, r#""window":{},"#, json!(data.ranges))?;
+    }
+    write!(out, r#""offsets":["#)?;
+    let map = chain.map_of(&data.ranges);
+    let jobs = ceil_div(len, BLOCK);
+    stream(jobs, out, |job, offsets: &mut Vec<i64>, text| {
+        offsets.resize(BLOCK.min(len - job * BLOCK) as usize, 0);
+        map.fill(job * BLOCK, offsets);
+        text.write(offsets.len() * 21 + 2, |out| {
+            for &offset in offsets.iter() {
+                out.number(offset);
+                out.byte(b',');
+            }
+            if job + 1 == jobs {
+                out.back(1);
+                out.text("]}\n");
+            }
+        });
+    })
+}

@@ -1,0 +1,15 @@
+//! Cells to bytes. Each format writes to any [`io::Write`](std::io::Write), a band at a time.
+
+mod boxes;
+mod csv;
+mod json;
+#[cfg(test)]
+mod laws;
+mod plain;
+mod speller;
+mod stream;
+mod text;
+
+pub use csv::csv;
+pub use json::{Json, json};
+pub use plain::plain;

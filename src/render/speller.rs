@@ -1,0 +1,230 @@
+//! The text of cells, which every textual format shares. Most of a large run is spent here.
+
+use super::text::{Cursor, Piece, Text, width};
+use crate::view::{Cell, Grid, Label, Part};
+
+/// How many of a part's numbers are spelt ahead of time.
+const MAX_SPELT: i64 = 1 << 14;
+
+/// The most bytes that may follow a row's last joint.
+const MAX_ROW_END: usize = 16;
+
+/// How a format sets the cells of a row.
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    /// Follows every cell. At most three bytes.
+    pub joint: &'static str,
+    /// A cell whose slots are all unused.
+    pub unused: &'static str,
+    /// Whether a cell of two slots is always listed.
+    pub lists_pairs: bool,
+    /// Cells are right-aligned to this width. Their slots must be neither unused nor shared.
+    pub width: Option<usize>,
+}
+
+pub(super) struct Speller {
+    style: Style,
+    vector: usize,
+    separator: &'static str,
+    numbers: Vec<Number>,
+    /// An unused cell and an unused slot, each with the joint.
+    unused: [Piece; 2],
+    most_per_slot: usize,
+}
+
+/// One part of a label, ready to write.
+struct Number {
+    part: Part,
+    /// The joint, if this is the last part: one store then ends the slot and the cell alike.
+    tail: &'static str,
+    spelt: Vec<Piece>,
+}
+
+impl Number {
+    fn new(part: Part, tail: &'static str, uses: i64) -> Self {
+        let count =
+            if width(part.origin) > 8 { 0 } else { part.field.extent.min(MAX_SPELT).min(uses) };
+        let spell = |number| {
+            Piece::new(&[part.before, itoa::Buffer::new().format(number), part.after, tail])
+        };
+        Self { part, tail, spelt: (part.origin..part.origin + count).map(spell).collect() }
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut Cursor<'_>, value: i64) {
+        let number = self.part.field.of(value);
+        match self.spelt.get(number as usize) {
+            Some(piece) => out.piece(piece),
+            None => out.apart(|out| self.spell(out, number)),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn spell(&self, out: &mut Cursor<'_>, number: i64) {
+        self.part.before.bytes().for_each(|byte| out.byte(byte));
+        out.number(self.part.origin + number);
+        self.part.after.bytes().chain(self.tail.bytes()).for_each(|byte| out.byte(byte));
+    }
+}
+
+impl Speller {
+    pub fn new(grid: &Grid, style: Style) -> Self {
+        let Label { parts, separator } = &grid.label;
+        let tail = |index| if index + 1 == parts.len() { style.joint } else { "" };
+        let numbers = parts
+            .iter()
+            .enumerate()
+            .map(|(index, &part)| Number::new(part, tail(index), grid.slots()));
+        let others = "+".len() + width(grid.collisions().elements);
+        Self {
+            style,
+            vector: grid.vector(),
+            separator,
+            numbers: numbers.collect(),
+            unused: [style.unused, " "].map(|unused| Piece::new(&[unused, style.joint])),
+            most_per_slot: widest(&grid.label) + others + separator.len(),
+        }
+    }
+
+    /// Writes the cells of `slots` in rows of `row_len` slots. Each cell is followed by the joint,
+    /// and each row then by what `end_row` writes.
+    pub fn rows(
+        &self,
+        text: &mut Text,
+        slots: Cell<'_>,
+        row_len: usize,
+        end_row: impl FnMut(&mut Cursor<'_>),
+    ) {
+        let is_even =
+            row_len.is_multiple_of(self.vector) && slots.values.len().is_multiple_of(self.vector);
+        let is_simple = is_even && slots.others.is_empty() && self.style.width.is_none();
+        // The commonest shapes get a copy of the loop with their counts known, which unrolls it and
+        // doubles its speed.
+        let write = match (self.numbers.len(), if is_simple { self.vector } else { 0 }) {
+            (2, 1) => Self::write::<2, 1>,
+            (2, 2) => Self::write::<2, 2>,
+            (2, 4) => Self::write::<2, 4>,
+            (2, 8) => Self::write::<2, 8>,
+            (2, _) => Self::write::<2, 0>,
+            (_, 1) => Self::write::<0, 1>,
+            _ => Self::write::<0, 0>,
+        };
+        write(self, text, slots, row_len, end_row);
+    }
+
+    /// A count of 0 means that it is not known at compile time.
+    #[inline(never)]
+    fn write<const PARTS: usize, const VECTOR: usize>(
+        &self,
+        text: &mut Text,
+        slots: Cell<'_>,
+        row_len: usize,
+        mut end_row: impl FnMut(&mut Cursor<'_>),
+    ) {
+        let per_cell = self.style.width.unwrap_or(0) + self.style.joint.len();
+        let per_row = row_len.div_ceil(self.vector) * per_cell + MAX_ROW_END;
+        let most = slots.values.len() * self.most_per_slot
+            + slots.values.len().div_ceil(row_len) * per_row;
+        let numbers = if PARTS == 0 { &self.numbers[..] } else { &self.numbers[..PARTS] };
+        text.write(most, |out| {
+            for row in slots.cells(row_len) {
+                if VECTOR == 0 {
+                    for cell in row.cells(self.vector) {
+                        self.cell(out, numbers, cell, self.style.width);
+                    }
+                } else {
+                    for values in row.values.chunks_exact(VECTOR) {
+                        self.cell(out, numbers, Cell { values, others: &[] }, None);
+                    }
+                }
+                end_row(out);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn cell(&self, out: &mut Cursor<'_>, numbers: &[Number], cell: Cell<'_>, width: Option<usize>) {
+        let is_listed = cell.values.len() == 2 && self.style.lists_pairs;
+        let running =
+            if is_listed { None } else { cell.run(numbers.iter().map(|number| number.part.field)) };
+        if let Some(width) = width {
+            out.spaces(width - self.len(cell, running));
+        }
+        match running {
+            Some(running) => Self::range(out, numbers, cell, running),
+            None if !is_listed && cell.is_unused() => out.piece(&self.unused[0]),
+            None => self.list(out, numbers, cell),
+        }
+    }
+
+    /// `(8..15, 1)`
+    #[inline(always)]
+    fn range(out: &mut Cursor<'_>, numbers: &[Number], cell: Cell<'_>, running: usize) {
+        for (index, number) in numbers.iter().enumerate() {
+            number.write(out, cell.values[0]);
+            if index == running {
+                // The dots take the place of the punctuation between the two ends.
+                out.back(number.part.after.len() + number.tail.len());
+                let last = cell.values[cell.values.len() - 1];
+                out.overwrite(b"..", number.part.before.len(), |out| number.write(out, last));
+            }
+        }
+    }
+
+    /// `(0, 1)(0, 2)+1`, with a space for each unused slot.
+    #[inline(always)]
+    fn list(&self, out: &mut Cursor<'_>, numbers: &[Number], cell: Cell<'_>) {
+        for (index, &value) in cell.values.iter().enumerate() {
+            if index > 0 {
+                out.back(self.style.joint.len());
+                if let [separator] = self.separator.as_bytes() {
+                    out.byte(*separator);
+                }
+            }
+            if value < 0 {
+                out.piece(&self.unused[1]);
+                continue;
+            }
+            for number in numbers {
+                number.write(out, value);
+            }
+            if let Some(&others @ 1..) = cell.others.get(index) {
+                out.back(self.style.joint.len());
+                out.byte(b'+');
+                out.number(others.into());
+                out.text(self.style.joint);
+            }
+        }
+    }
+
+    /// The length of a cell whose slots are neither unused nor shared.
+    #[inline(always)]
+    fn len(&self, cell: Cell<'_>, running: Option<usize>) -> usize {
+        let slot = |&value| {
+            self.numbers
+                .iter()
+                .map(|Number { part, .. }| len(part, part.field.of(value)))
+                .sum::<usize>()
+        };
+        let last = cell.values.len() - 1;
+        match running.map(|running| self.numbers[running].part) {
+            Some(part) => {
+                slot(&cell.values[0])
+                    + "..".len()
+                    + width(part.origin + part.field.of(cell.values[last]))
+            }
+            None => cell.values.iter().map(slot).sum::<usize>() + last * self.separator.len(),
+        }
+    }
+}
+
+/// The longest that one slot's label can be.
+pub(super) fn widest(label: &Label) -> usize {
+    label.parts.iter().map(|part| len(part, 0).max(len(part, part.field.extent - 1))).sum()
+}
+
+/// The length of one number of a label, with its punctuation.
+fn len(part: &Part, number: i64) -> usize {
+    part.before.len() + width(part.origin + number) + part.after.len()
+}

@@ -1,0 +1,130 @@
+//! A buffer for writing very many short pieces of text.
+
+/// Text under construction. Its bytes stay initialized, so a short piece can be copied as a block of
+/// fixed size, which is one instruction, and then cut to length.
+#[derive(Debug, Default)]
+pub(super) struct Text {
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl Text {
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Lets `write` add up to `most` bytes.
+    #[inline(always)]
+    pub fn write(&mut self, most: usize, write: impl FnOnce(&mut Cursor<'_>)) {
+        let room = self.len + most + size_of::<Piece>();
+        if self.bytes.len() < room {
+            self.bytes.resize(room, 0);
+        }
+        let mut cursor = Cursor { bytes: &mut self.bytes, len: self.len };
+        write(&mut cursor);
+        self.len = cursor.len;
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, text: &str) {
+        self.write(text.len(), |cursor| cursor.text(text));
+    }
+
+    /// Takes back the last `count` bytes.
+    pub fn back(&mut self, count: usize) {
+        self.len -= count;
+    }
+}
+
+/// Up to 15 bytes of text, with their count in the last byte.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Piece([u8; 16]);
+
+impl Piece {
+    pub fn new(parts: &[&str]) -> Self {
+        let mut bytes = [0; 16];
+        let mut cursor = Cursor { bytes: &mut bytes[..15], len: 0 };
+        parts.iter().for_each(|part| cursor.text(part));
+        bytes[15] = cursor.len as u8;
+        Self(bytes)
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.0[15].into()
+    }
+}
+
+/// The end of a [`Text`], in a form that the compiler keeps in registers.
+pub(super) struct Cursor<'a> {
+    bytes: &'a mut [u8],
+    len: usize,
+}
+
+impl Cursor<'_> {
+    #[inline(always)]
+    pub fn byte(&mut self, byte: u8) {
+        self.bytes[self.len] = byte;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub fn piece(&mut self, piece: &Piece) {
+        self.bytes[self.len..self.len + 16].copy_from_slice(&piece.0);
+        self.len += piece.len();
+    }
+
+    #[inline(always)]
+    pub fn text(&mut self, text: &str) {
+        self.bytes[self.len..][..text.len()].copy_from_slice(text.as_bytes());
+        self.len += text.len();
+    }
+
+    #[inline(always)]
+    pub fn number(&mut self, number: i64) {
+        self.text(itoa::Buffer::new().format(number));
+    }
+
+    #[inline(always)]
+    pub fn spaces(&mut self, count: usize) {
+        match count {
+            ..=16 => self.bytes[self.len..][..16].fill(b' '),
+            _ => self.bytes[self.len..][..count].fill(b' '),
+        }
+        self.len += count;
+    }
+
+    /// Writes `mark`, then what `write` writes less its first `dropped` bytes, which are at most 2.
+    #[inline(always)]
+    pub fn overwrite(&mut self, mark: &[u8; 2], dropped: usize, write: impl FnOnce(&mut Self)) {
+        let start = self.len;
+        self.len += mark.len() - dropped;
+        write(self);
+        self.bytes[start..][..2].copy_from_slice(mark);
+    }
+
+    /// Lends `write` a cursor of its own. A call that is not inlined would otherwise force this one
+    /// out of its registers.
+    #[inline(always)]
+    pub fn apart(&mut self, write: impl FnOnce(&mut Cursor<'_>)) {
+        let mut cursor = Cursor { bytes: self.bytes, len: self.len };
+        write(&mut cursor);
+        self.len = cursor.len;
+    }
+
+    /// Takes back the last `count` bytes.
+    #[inline(always)]
+    pub fn back(&mut self, count: usize) {
+        self.len -= count;
+    }
+}
+
+/// The length of `number` in decimal.
+#[inline]
+pub(super) fn width(number: i64) -> usize {
+    number.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(number < 0)
+}

@@ -1,0 +1,27 @@
+//! Users' text on its way in and out.
+
+use std::io::{self, Read};
+
+/// The most text that one file or argument may hold.
+pub(crate) const MAX_BYTES: usize = 1 << 20;
+
+/// Reads text as editors save it: UTF-8 or, after a byte-order mark, UTF-16, with any line ending.
+pub(crate) fn read(input: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is over the limit of 1 MiB"));
+    }
+    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// `text` with each control character made visible, so that it cannot drive a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let visible = |c: char| match c {
+        '\t' => ' ',
+        c if c.is_control() => char::REPLACEMENT_CHARACTER,
+        c => c,
+    };
+    text.chars().map(visible).collect()
+}

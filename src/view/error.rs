@@ -1,0 +1,22 @@
+use crate::layout;
+
+/// Why a layout cannot be drawn as asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message documents it")]
+pub enum Error {
+    #[error("--vectorize={0} must be from 1 to 65536")]
+    Vector(i64),
+    #[error("--output-shape takes one or two positive numbers, W or W,H, not {0}")]
+    OutputShape(layout::IntTuple),
+    #[error("--vectorize={vector} must divide the {width} slots in a row of --output-shape")]
+    VectorSplitsRow { vector: i64, width: i64 },
+    #[error("--window starts at {axis} {start}, but the last {axis} is {last}")]
+    WindowOutside { axis: &'static str, start: i64, last: i64 },
+    #[error(
+        "this would draw {0} slots, and the limit is 2^32; pick a part with --window, such as --window=0..15,0..15"
+    )]
+    TooLarge(i64),
+    #[error(transparent)]
+    Layout(#[from] layout::Error),
+}

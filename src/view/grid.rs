@@ -1,0 +1,233 @@
+//! Slots cut into cells, rows and panels.
+
+use std::convert::identity;
+use std::fmt;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Band, Cell, Error, Label, MAX_SLOTS, MAX_VECTOR, Scratch, Window};
+use crate::layout::{Collisions, Slots, ceil_div};
+
+/// The slots in a band: enough to make a task's overhead vanish, and few enough to stay in cache.
+const BAND: i64 = 1 << 14;
+
+/// How to cut a layout into a [`Grid`].
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// For the memory view: the slots in a row, then the rows between blank lines. What is left
+    /// out is taken from 16,8.
+    pub output_shape: Vec<i64>,
+    /// The slots in a cell.
+    pub vectorize: i64,
+    /// The rows and columns to draw.
+    pub window: Window,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { output_shape: Vec::new(), vectorize: 1, window: Window::default() }
+    }
+}
+
+impl Options {
+    pub(super) fn vector(&self) -> Result<i64, Error> {
+        let vector = self.vectorize;
+        if (1..=MAX_VECTOR).contains(&vector) { Ok(vector) } else { Err(Error::Vector(vector)) }
+    }
+}
+
+/// What stands round the cells.
+#[derive(Clone, Debug)]
+pub(crate) enum Frame {
+    /// Bars between cells, and a gap after every `group` rows.
+    Bars { group: i64 },
+    /// A box round each cell, numbered rows and columns, and a panel for each coordinate of `panels`.
+    Boxes { title: String, panels: Vec<i64> },
+}
+
+/// Where the drawn slots lie in a sequence of them.
+#[derive(Clone, Debug)]
+pub(super) struct Cut {
+    /// The length of the sequence. The last row may be short.
+    len: i64,
+    row_len: i64,
+    panel_rows: i64,
+    vector: i64,
+    window: Window,
+}
+
+impl Cut {
+    pub fn new(
+        len: i64,
+        row_len: i64,
+        panel_rows: i64,
+        vector: i64,
+        window: &Window,
+    ) -> Result<Self, Error> {
+        let mut window = window.within(panel_rows, ceil_div(row_len, vector))?;
+        // A short last row may end before the window begins.
+        if (panel_rows - 1) * row_len + window.columns.start * vector >= len {
+            window = window.within(panel_rows - 1, window.columns.end)?;
+        }
+        let cut = Self { len, row_len, panel_rows, vector, window };
+        if cut.drawn() > MAX_SLOTS { Err(Error::TooLarge(cut.drawn())) } else { Ok(cut) }
+    }
+
+    fn drawn(&self) -> i64 {
+        self.len.min(self.lines() * self.width(&self.window.columns))
+    }
+
+    /// From the first slot drawn to the last.
+    pub fn reach(&self) -> Range<i64> {
+        let Window { columns, .. } = &self.window;
+        self.slots(0, columns).start..self.slots(self.lines() - 1, columns).end
+    }
+
+    fn window_rows(&self) -> i64 {
+        self.window.rows.end - self.window.rows.start
+    }
+
+    /// The rows drawn, in all panels together.
+    fn lines(&self) -> i64 {
+        ceil_div(ceil_div(self.len, self.row_len), self.panel_rows) * self.window_rows()
+    }
+
+    /// The panel and the row of a line.
+    fn place(&self, line: i64) -> (i64, i64) {
+        (line / self.window_rows(), self.window.rows.start + line % self.window_rows())
+    }
+
+    /// The slots that `columns` cover in a full row.
+    fn width(&self, columns: &Range<i64>) -> i64 {
+        self.row_len.min(columns.end * self.vector) - columns.start * self.vector
+    }
+
+    fn slots(&self, line: i64, columns: &Range<i64>) -> Range<i64> {
+        let (panel, row) = self.place(line);
+        let start = (panel * self.panel_rows + row) * self.row_len + columns.start * self.vector;
+        start.min(self.len)..(start + self.width(columns)).min(self.len)
+    }
+
+    /// The most rows, and the most columns, in a band.
+    fn band_shape(&self) -> (i64, i64) {
+        let columns = &self.window.columns;
+        match self.width(columns) {
+            width @ ..=BAND => (BAND / width, columns.end - columns.start),
+            _ => (1, (BAND / self.vector).max(1)),
+        }
+    }
+}
+
+/// A layout as rows of cells. It makes bands of them on demand and is never stored whole.
+pub struct Grid {
+    pub(super) cut: Cut,
+    pub(crate) label: Label,
+    pub(crate) frame: Frame,
+    pub(super) collisions: Collisions,
+    /// Fills in the slots that start at a place in the sequence.
+    pub(super) source: Box<dyn Fn(i64, Slots<'_>) + Send + Sync>,
+}
+
+impl Grid {
+    /// The collisions from the first slot drawn to the last. Only the memory view has any.
+    pub fn collisions(&self) -> Collisions {
+        self.collisions
+    }
+
+    pub(crate) fn vector(&self) -> usize {
+        self.cut.vector as usize
+    }
+
+    pub(crate) fn window(&self) -> &Window {
+        &self.cut.window
+    }
+
+    /// How many slots are drawn, at most.
+    pub(crate) fn slots(&self) -> i64 {
+        self.cut.drawn()
+    }
+
+    /// Whether some cell of several slots is not a run.
+    pub(crate) fn has_lists(&self) -> bool {
+        let lists = |scratch: &mut Scratch, index| {
+            let band = self.band(index, scratch);
+            let mut cells = band.rows().flat_map(|row| row.slots.cells(self.vector()));
+            cells.any(|cell| {
+                cell.values.len() > 1
+                    && cell.run(self.label.parts.iter().map(|part| part.field)).is_none()
+            })
+        };
+        // The first band nearly always settles it, or is the only one.
+        self.vector() > 1
+            && (lists(&mut Scratch::default(), 0)
+                || (self.bands() > 1
+                    && (1..self.bands())
+                        .into_par_iter()
+                        .map_init(Scratch::default, lists)
+                        .any(identity)))
+    }
+
+    /// The most cells in one row of a band.
+    pub(crate) fn band_columns(&self) -> usize {
+        self.cut.band_shape().1 as usize
+    }
+
+    /// The most slots in a cell that is drawn.
+    pub(crate) fn longest_cell(&self) -> usize {
+        self.cut.vector.min(self.cut.width(&self.cut.window.columns)) as usize
+    }
+
+    /// How many bands each row is split over.
+    pub(crate) fn bands_per_row(&self) -> i64 {
+        let columns = &self.cut.window.columns;
+        ceil_div(columns.end - columns.start, self.cut.band_shape().1)
+    }
+
+    pub(crate) fn bands(&self) -> i64 {
+        ceil_div(self.cut.lines(), self.cut.band_shape().0) * self.bands_per_row()
+    }
+
+    /// Band number `index`. It is empty if it lies past the end of a short last row.
+    pub(crate) fn band<'a>(&self, index: i64, scratch: &'a mut Scratch) -> Band<'a> {
+        let (cut, (height, breadth)) = (&self.cut, self.cut.band_shape());
+        let line = index / self.bands_per_row() * height;
+        let last_line = cut.lines().min(line + height) - 1;
+        let column = cut.window.columns.start + index % self.bands_per_row() * breadth;
+        let columns = column..cut.window.columns.end.min(column + breadth);
+        let row_len = cut.width(&columns);
+
+        let (first, last) = (cut.slots(line, &columns), cut.slots(last_line, &columns));
+        let len = (last_line - line) * row_len + (last.end - last.start);
+        scratch.values.resize(len as usize, 0);
+        scratch.others.resize(if self.collisions.slots > 0 { len as usize } else { 0 }, 0);
+        // Rows that follow each other with nothing left out are filled as one.
+        let stretch = if last.end - first.start == len { len.max(1) } else { row_len } as usize;
+        let mut others = scratch.others.chunks_mut(stretch);
+        for (firsts, line) in scratch.values.chunks_mut(stretch).zip(line..) {
+            let others = others.next().unwrap_or_default();
+            (self.source)(cut.slots(line, &columns).start, Slots { firsts, others });
+        }
+
+        let (panel, row) = cut.place(line);
+        Band {
+            slots: Cell { values: &scratch.values, others: &scratch.others },
+            row_len: row_len as usize,
+            panel,
+            row,
+            column,
+            starts: column == cut.window.columns.start,
+            ends: columns.end == cut.window.columns.end || last.end == cut.len,
+            window: cut.window.rows.clone(),
+        }
+    }
+}
+
+impl fmt::Debug for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Grid")
+            .field("cut", &self.cut)
+            .field("frame", &self.frame)
+            .finish_non_exhaustive()
+    }
+}
