@@ -90,6 +90,13 @@ error: my.layouts:7:15: unknown name `Cols`; `tilescope list` shows the named la
         ("layout A\n  n = 4 / 0\n  offset n:1", "2:7: division by zero"),
         ("layout A\n  extent R, C\n  offset (R,4):(1,R)", "3:10: axis 1 has size 4"),
         ("layout A = Sw<3,3,2> o 4:1", "1:12: Sw<3,3,2> is not a swizzle"),
+        ("layout A = TensorOpMultiplicand<16,63>", "1:12: in TensorOpMultiplicand<E, X>, X must"),
+        ("layout A\n  extent R = 0\n  offset R:1", "2:3: a size must be at least 1"),
+        (
+            "layout A\n  extent R, R\n  offset R:1",
+            "2:13: expected a name that this definition does not",
+        ),
+        ("layout A\n  capacity = 9\n  offset 4:1", "2:3: nothing uses the name `capacity`"),
         ("layout A = A", "1:12: definitions use each other deeper than the limit"),
     ] {
         let message = read(definition, "A");
@@ -117,7 +124,10 @@ fn a_users_name_hides_a_built_in_one_but_not_from_other_built_ins() {
 #[test]
 fn clause_words_are_free_to_be_names() {
     assert_eq!(
-        read("layout A\n  tile = 4\n  offset = 2\n  layout = tile:offset\n  offset layout", "A"),
+        read(
+            "layout A\n  tile = 4\n  offset = 2\n  offset in {2}\n  layout = tile:offset\n  offset layout",
+            "A"
+        ),
         "4:2"
     );
 }
@@ -125,10 +135,8 @@ fn clause_words_are_free_to_be_names() {
 #[test]
 fn runaway_definitions_are_stopped() {
     assert!(read("layout A<N> = N == 0 ? 1 : A<N - 1> * A<N - 1>", "A<40>").contains("limit"));
-    assert!(
-        read(&format!("layout A\n  a = 1\n{}  offset a", "  a = (a,a)\n".repeat(80)), "A")
-            .contains("limit")
-    );
+    let doublings: String = (0..80).map(|k| format!("  a{} = (a{k},a{k})\n", k + 1)).collect();
+    assert!(read(&format!("layout A\n  a0 = 1\n{doublings}  offset a80"), "A").contains("limit"));
     assert!(read("", &"(".repeat(100_000)).contains("limit of 64"));
 }
 

@@ -273,3 +273,39 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = command("RowMajor --extent=16384,16384").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn a_class_takes_from_the_options_what_its_text_leaves_out() {
+    let expected = tilescope("RowMajor --extent=40,3 --stride=5");
+    assert_eq!(tilescope("'RowMajor(stride=5)' --extent=40,3"), expected);
+    assert_eq!(tilescope("'RowMajor(extent=(40,3))' --stride=5"), expected);
+}
+
+#[test]
+fn a_window_can_pick_panels() {
+    assert_eq!(
+        tilescope("'(2,2,4000000000000)' --window=1,..,5..6 --format=csv"),
+        "21,23\n25,27\n"
+    );
+    assert!(tilescope("'(2,2,9,9)' --window=1,..,5,7").contains("(_,_,5,7)"));
+    refuses("RowMajor --window=0,0,0", &["3 ranges"]);
+}
+
+#[test]
+fn part_tiles_that_collide_need_no_table() {
+    let drawn = run(
+        "'TensorOpMultiplicand<16,64>' --extent=100000,100001 --output-shape=100000 --window=4..5,0",
+    );
+    assert_eq!(drawn.status, Some(0), "{}", drawn.stderr);
+    assert_eq!(drawn.stdout, "(32, 4)\n(40, 5)+1\n");
+}
+
+#[test]
+fn options_can_come_from_files() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("args"), "'RowMajorInterleaved<2>' --flagfile=flags\r\n")
+        .unwrap();
+    std::fs::write(folder.path().join("flags"), "# small\n--extent = 2, 2\n").unwrap();
+    let drawn = finish(command("@args --output_shape=2").current_dir(&folder), b"");
+    assert_eq!(drawn.stdout, "(0, 0)|(1, 0)\n(0, 1)|(1, 1)\n");
+}

@@ -69,6 +69,7 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         vectorize: vectorize.map_or(1, |Positive(slots)| slots),
         window: window.unwrap_or_default(),
     };
+    options.shape()?;
     let has_shape = !options.output_shape.is_empty();
     if has_shape && view == Some(View::Logical) {
         return Err(Error::Usage(
@@ -76,6 +77,13 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         ));
     }
     let format = output.format()?;
+    if let Some((name, _)) =
+        super::COMMANDS.iter().find(|(name, _)| words.first().is_some_and(|word| word == name))
+    {
+        return Err(Error::Usage(format!(
+            "the command must come first: tilescope {name} [OPTIONS]"
+        )));
+    }
     let [text] = input::texts(words, "one layout")?;
     let reader = input.reader()?;
     let reading = reader.layout(&text)?;
@@ -97,10 +105,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         View::Memory => Grid::memory(&reading.chain, &options)?,
         View::Logical => Grid::logical(&reading.chain, &options)?,
     };
-    if grid.collisions().slots > 0 {
-        tell("note", collisions(grid.collisions(), &options.window, &reader, &reading));
-    }
     output.write(|out| render(&grid, out))?;
+    if let found @ Collisions { slots: 1.., .. } = grid.collisions() {
+        tell("note", collisions(found, &options.window, &reader, &reading));
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -122,7 +130,7 @@ fn collisions(
         true => "they would not if each stride passed all that the smaller ones reach".into(),
         false => format!("none would with {}", remedies.join(", or ")),
     };
-    let within = if *window == Window::default() { "" } else { "in the rows drawn, " };
+    let within = if *window == Window::default() { "" } else { "in the window, " };
     let slots = if slots == 1 { "1 slot".into() } else { format!("{slots} slots") };
     format!(
         "{within}{elements} elements collide in {slots}, shown as the first and +N others; {advice}"

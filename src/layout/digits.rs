@@ -1,6 +1,6 @@
 //! Mixed-radix maps, which serve for a layout and for its inverse alike.
 
-use super::{Error, Mode, in_range};
+use super::{Error, Mode, ceil_div, gcd, in_range};
 
 /// The integers from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ impl Interval {
         Self { low: self.low + other.low, high: self.high + other.high }
     }
 
-    fn times(self, factor: i64) -> Self {
+    pub fn times(self, factor: i64) -> Self {
         let (a, b) = (self.low * factor, self.high * factor);
         Self { low: a.min(b), high: a.max(b) }
     }
@@ -83,9 +83,15 @@ impl Digits {
         Self::sorted(Self::of(modes).collect(), 0, 0)
     }
 
-    /// Offset to the sum of each mode's coordinate times its gain, if the strides nest: each passes
-    /// all that the smaller ones can reach.
-    pub fn inverse(modes: impl IntoIterator<Item = (Mode, i64)>) -> Option<Self> {
+    /// Offset to the sum of each mode's coordinate times its gain.
+    ///
+    /// That is one map if the strides nest, each passing all that the smaller ones reach. Otherwise
+    /// the coordinates are cut into sheets whose strides do nest, with a map for each. There is no
+    /// answer if that takes more than `most` sheets.
+    pub fn inverses(
+        modes: impl IntoIterator<Item = (Mode, i64)>,
+        most: usize,
+    ) -> Option<Vec<Self>> {
         let (mut digits, mut lowest, mut origin) = (Vec::new(), 0, 0);
         for (Mode { size, stride }, gain) in modes {
             // A mode that runs backwards runs forwards from its last coordinate.
@@ -93,17 +99,39 @@ impl Digits {
                 lowest += (size - 1) * stride;
                 origin += (size - 1) * gain;
             }
-            digits.push(Digit { weight: stride.abs(), limit: size, gain: gain * stride.signum() });
+            digits.push(Digit {
+                weight: stride.abs(),
+                limit: size,
+                gain: if stride < 0 { -gain } else { gain },
+            });
         }
+        digits.retain(|digit| digit.limit > 1);
         digits.sort_by_key(|digit| digit.weight);
-        let mut reach = 0;
-        for digit in &digits {
-            if digit.weight <= reach {
+
+        let mut sheets = vec![(Vec::new(), lowest, origin)];
+        for (digit, share) in digits.iter().zip(nesting_shares(&digits)) {
+            if sheets.len() as i64 * ceil_div(digit.limit, share).min(most as i64 + 1) > most as i64
+            {
                 return None;
             }
-            reach += (digit.limit - 1) * digit.weight;
+            let cut = |(lighter, lowest, origin): (Vec<Digit>, i64, i64)| {
+                (0..digit.limit).step_by(share as usize).map(move |first| {
+                    let own = Digit { limit: share.min(digit.limit - first), ..*digit };
+                    (
+                        [&lighter[..], &[own]].concat(),
+                        lowest + first * digit.weight,
+                        origin + first * digit.gain,
+                    )
+                })
+            };
+            sheets = sheets.into_iter().flat_map(cut).collect();
         }
-        Some(Self::sorted(digits, lowest, origin))
+        Some(
+            sheets
+                .into_iter()
+                .map(|(digits, lowest, origin)| Self::sorted(digits, lowest, origin))
+                .collect(),
+        )
     }
 
     /// Each of `modes` with its weight in the index.
@@ -153,6 +181,15 @@ impl Digits {
 
     pub fn weights(&self) -> impl Iterator<Item = i64> {
         self.digits.iter().map(|digit| digit.weight)
+    }
+
+    /// A number whose every divisor n keeps runs whole: n consecutive inputs from a multiple of n
+    /// are all holes or give consecutive outputs, which `stay_aligned` to a multiple of n if asked.
+    pub fn run(&self, stay_aligned: bool) -> i64 {
+        let [heavier @ .., Digit { limit, gain: 1, .. }] = &self.digits[..] else { return 1 };
+        let inputs = heavier.iter().map(|digit| digit.weight).chain([self.input_origin]);
+        let outputs = heavier.iter().map(|digit| digit.gain).chain([self.output_origin]);
+        inputs.chain(outputs.filter(|_| stay_aligned)).fold(*limit, gcd)
     }
 
     /// The output, or `None` at a hole.
@@ -232,6 +269,23 @@ impl Digits {
         }
         Image::Broken
     }
+}
+
+/// How much of each of these rising digits one sheet can take and still nest.
+fn nesting_shares(digits: &[Digit]) -> Vec<i64> {
+    let mut shares: Vec<i64> = Vec::new();
+    for digit in digits {
+        // Lighter digits must stay below this one. The lightest keep the most, so runs stay long.
+        let mut room = digit.weight - 1;
+        for (lighter, share) in
+            digits.iter().zip(&mut shares).filter(|(lighter, _)| lighter.weight > 0)
+        {
+            *share = (*share).min(room / lighter.weight + 1);
+            room -= (*share - 1) * lighter.weight;
+        }
+        shares.push(if digit.weight == 0 { 1 } else { digit.limit });
+    }
+    shares
 }
 
 /// `a / b` for non-negative `a`. Most weights are powers of two, and a shift is far quicker.

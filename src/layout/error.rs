@@ -25,13 +25,23 @@ pub enum Error {
     CropTooLarge { axis: usize, size: i64, extent: i64 },
     #[error("coordinate {coordinate} is outside axis {axis}, whose extent is {extent}")]
     OutsideExtent { axis: usize, coordinate: i64, extent: i64 },
-    #[error("a table of every offset is limited to 2^28 elements, and this layout has {0}")]
+    #[error("a whole tensor in memory is limited to 2^28 elements, and this one takes {0}")]
     TooManyElements(i64),
     #[error(
-        "these strides overlap or interleave, which takes a table, and a table is limited to 2^28 \
-         slots and elements; ask for fewer slots with --window, or for a smaller --extent"
+        "these strides overlap so much that they need a table, which is limited to 2^28 slots and \
+         elements and takes 12 bytes a slot; ask for fewer rows with --window, or a smaller --extent"
     )]
     TableTooLarge,
+    #[error(
+        "to find the coordinate in a slot, its axes must fit in 61 bits together, and these do not; --view=logical has no such limit"
+    )]
+    CoordinateTooWide,
+    #[error("the extents differ: {0} and {1}")]
+    ExtentsDiffer(IntTuple, IntTuple),
+    #[error("the layout needs {needed} slots, and its slice has {len}")]
+    ShortSlice { len: usize, needed: u64 },
+    #[error("{0} elements share slots in the target layout, so a copy would lose data")]
+    TargetOverlaps(i64),
     #[error("the layout is too irregular to find its lowest and highest offsets at this size")]
     TooIrregular,
 }

@@ -1,11 +1,15 @@
 //! From slots back to coordinates.
 
+use std::iter::Sum;
 use std::ops::Range;
 
 use super::digits::Digits;
 use super::map::{HOLE, Step};
 use super::table::Table;
 use super::{Chain, Error, Field, Map, Packing, Stage};
+
+/// Each sheet costs a pass over the slots. Past this many, a table is quicker.
+const MAX_SHEETS: usize = 32;
 
 /// How many elements share a slot with another, and how many slots they share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,8 +21,19 @@ pub struct Collisions {
 }
 
 impl Collisions {
-    pub(super) fn plus(self, elements: i64, slots: i64) -> Self {
-        Self { elements: self.elements + elements, slots: self.slots + slots }
+    /// Those among slots that each hold one element and this many others.
+    pub(crate) fn among(others: &[u32]) -> Self {
+        let slots = others.iter().filter(|&&others| others > 0).count() as i64;
+        Self { elements: slots + others.iter().copied().map(i64::from).sum::<i64>(), slots }
+    }
+}
+
+impl Sum for Collisions {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |a, b| Self {
+            elements: a.elements + b.elements,
+            slots: a.slots + b.slots,
+        })
     }
 }
 
@@ -26,7 +41,7 @@ impl Collisions {
 pub(crate) struct Slots<'a> {
     /// Each slot's first coordinate, [packed](Packing), or a negative number if it is unused.
     pub firsts: &'a mut [i64],
-    /// How many more coordinates each slot holds. It may be empty if there are no collisions.
+    /// How many more coordinates each slot holds. It may be empty if that is not wanted.
     pub others: &'a mut [u32],
 }
 
@@ -43,28 +58,41 @@ pub struct Inverse {
 
 #[derive(Clone, Debug)]
 enum Method {
-    /// Each stage undone in turn; then coordinates past the extent of a cropped axis are dropped.
+    /// Each stage undone in turn, once for each sheet of coordinates whose strides nest. Then the
+    /// coordinates past the extent of a cropped axis are dropped.
     Direct {
-        map: Map,
+        sheets: Vec<Map>,
         cropped: Vec<Field>,
     },
     Table(Table),
 }
 
+/// For each sheet, the steps from a slot to its packed coordinate, which may lie past the extent.
+pub(super) struct Undoing {
+    pub sheets: Vec<Vec<Step>>,
+    pub packing: Packing,
+}
+
 impl Chain {
-    /// The inverse on `slots`. Where the strides nest this costs nothing, however many slots there
-    /// are. Otherwise it is a table, limited to [`MAX_TABLE`](super::MAX_TABLE).
+    /// The inverse on `slots`. It costs nothing, however many slots there are, unless the strides
+    /// overlap many times over. Then it is a table, limited to [`MAX_TABLE`](super::MAX_TABLE).
     pub fn inverse(&self, slots: Range<i64>) -> Result<Inverse, Error> {
-        match self.direct_inverse(slots.clone())? {
-            Some(inverse) => Ok(inverse),
-            None => self.table_inverse(slots),
-        }
+        let Some(Undoing { sheets, packing }) = self.undo(MAX_SHEETS)? else {
+            return self.table_inverse(slots);
+        };
+        let lowest = self.outer_steps().1.low;
+        let sheets = sheets.into_iter().map(|steps| Map::new(steps, lowest)).collect();
+        Ok(Inverse {
+            slots,
+            method: Method::Direct { sheets, cropped: packing.cropped() },
+            packing,
+        })
     }
 
     /// Whether in every stage each stride passes all that the smaller ones reach. If so, no two
     /// coordinates share a slot.
     pub fn strides_nest(&self) -> bool {
-        matches!(self.direct_inverse(0..0), Ok(Some(_)))
+        matches!(self.undo(1), Ok(Some(_)))
     }
 
     pub(super) fn table_inverse(&self, slots: Range<i64>) -> Result<Inverse, Error> {
@@ -73,36 +101,45 @@ impl Chain {
         Ok(Inverse { slots, packing, method })
     }
 
-    fn direct_inverse(&self, slots: Range<i64>) -> Result<Option<Inverse>, Error> {
+    /// The chain undone, if that takes at most `most` sheets.
+    pub(super) fn undo(&self, most: usize) -> Result<Option<Undoing>, Error> {
         let axes = self.inner().modes().iter().zip(self.extent());
         let axes: Vec<_> = axes.map(|(mode, &extent)| mode.modes_covering(extent)).collect();
         let room: Vec<i64> =
             axes.iter().map(|axis| axis.iter().map(|mode| mode.size).product()).collect();
         let packing = Packing::new(self.extent(), &room)?;
-        let fields = packing.fields().iter();
-        let gains = axes.iter().zip(fields.clone()).flat_map(|(axis, field)| {
+        let gains = axes.iter().zip(packing.fields()).flat_map(|(axis, field)| {
             Digits::weighted(axis).map(|(mode, weight)| (mode, weight << field.shift))
         });
 
-        let mut steps = vec![Digits::inverse(gains).map(Step::Digits)];
+        let Some(inner) = Digits::inverses(gains, most) else { return Ok(None) };
+        let mut sheets: Vec<_> =
+            inner.into_iter().map(|digits| vec![Step::Digits(digits)]).collect();
         let mut hull = self.inner_hull();
         for stage in self.outer() {
-            steps.push(match stage {
+            let ways = match stage {
                 Stage::Layout(layout) => {
-                    Digits::inverse(Digits::weighted(&layout.modes_covering(hull.high + 1)))
-                        .map(Step::Digits)
+                    let modes = layout.modes_covering(hull.high + 1);
+                    let Some(ways) =
+                        Digits::inverses(Digits::weighted(&modes), most / sheets.len())
+                    else {
+                        return Ok(None);
+                    };
+                    ways.into_iter().map(Step::Digits).collect()
                 }
-                Stage::Swizzle(swizzle) => Some(Step::Swizzle(*swizzle)),
-                Stage::Offset(constant) => Some(Step::Add(-constant)),
-            });
+                Stage::Swizzle(swizzle) => vec![Step::Swizzle(*swizzle)],
+                Stage::Offset(constant) => vec![Step::Add(-constant)],
+            };
+            let before = |way: &Step| {
+                sheets
+                    .iter()
+                    .map(|rest| [std::slice::from_ref(way), rest].concat())
+                    .collect::<Vec<_>>()
+            };
+            sheets = ways.iter().flat_map(before).collect();
             hull = stage.step(hull).hull(hull);
         }
-        let Some(steps) = steps.into_iter().rev().collect() else { return Ok(None) };
-
-        let cropped = fields.zip(room).filter(|(field, room)| field.extent < *room);
-        let cropped = cropped.map(|(field, _)| *field).collect();
-        let method = Method::Direct { map: Map::new(steps, hull.low), cropped };
-        Ok(Some(Inverse { slots, packing, method }))
+        Ok(Some(Undoing { sheets, packing }))
     }
 }
 
@@ -116,12 +153,21 @@ impl Inverse {
         (first[0] >= 0).then(|| self.packing.unpack(first[0]))
     }
 
-    /// The collisions within the range.
+    /// The collisions within the range. Unless the strides nest, this visits every slot.
     pub fn collisions(&self) -> Collisions {
-        match &self.method {
-            Method::Direct { .. } => Collisions::default(),
-            Method::Table(table) => table.collisions(),
-        }
+        const BLOCK: usize = 1 << 14;
+        let (mut firsts, mut others) = (vec![0; BLOCK], vec![0; BLOCK]);
+        let starts = self.slots.clone().step_by(BLOCK).take_while(|_| self.may_collide());
+        let count = |start: i64| {
+            let len = (self.slots.end - start).min(BLOCK as i64) as usize;
+            self.fill(start, Slots { firsts: &mut firsts[..len], others: &mut others[..len] });
+            Collisions::among(&others[..len])
+        };
+        starts.map(count).sum()
+    }
+
+    pub(crate) fn may_collide(&self) -> bool {
+        !matches!(&self.method, Method::Direct { sheets, .. } if sheets.len() == 1)
     }
 
     pub(crate) fn packing(&self) -> &Packing {
@@ -130,16 +176,30 @@ impl Inverse {
 
     /// Fills in the slots from `start`, which must all be in the range.
     pub(crate) fn fill(&self, start: i64, slots: Slots<'_>) {
-        match &self.method {
-            Method::Table(table) => table.fill(start, slots),
-            Method::Direct { map, cropped } => {
-                map.fill(start, slots.firsts);
-                for field in cropped {
-                    for first in slots.firsts.iter_mut() {
-                        // Sets the sign bit if the coordinate is past the extent, without a branch.
-                        *first |= (field.extent - 1 - field.of(*first)) & i64::MIN;
-                    }
+        let (sheets, cropped) = match &self.method {
+            Method::Table(table) => return table.fill(start, slots),
+            Method::Direct { sheets, cropped } => (sheets, cropped),
+        };
+        let fill = |sheet: &Map, coordinates: &mut [i64]| {
+            sheet.fill(start, coordinates);
+            for field in cropped {
+                for coordinate in coordinates.iter_mut() {
+                    // Sets the sign bit if it is past the extent, without a branch.
+                    *coordinate |= (field.extent - 1 - field.of(*coordinate)) & i64::MIN;
                 }
+            }
+        };
+        fill(&sheets[0], slots.firsts);
+        slots.others.fill(0);
+        let mut more = vec![0; if sheets.len() > 1 { slots.firsts.len() } else { 0 }];
+        for sheet in &sheets[1..] {
+            fill(sheet, &mut more);
+            for ((others, first), next) in slots.others.iter_mut().zip(&*slots.firsts).zip(&more) {
+                *others += u32::from(first | next >= 0);
+            }
+            for (first, &next) in slots.firsts.iter_mut().zip(&more) {
+                // Without its sign, an unused slot comes after every coordinate.
+                *first = (*first as u64).min(next as u64) as i64;
             }
         }
     }

@@ -118,9 +118,8 @@ fn both_inverses_undo_the_layout() {
                 .and_modify(|(_, others)| *others += 1)
                 .or_insert((coordinate, 0));
         }
-        let shared = expected.values().filter(|&&(_, others)| others > 0);
-        let collisions = shared
-            .fold(Collisions::default(), |sum, &(_, others)| sum.plus(i64::from(others) + 1, 1));
+        let collisions =
+            Collisions::among(&expected.values().map(|&(_, others)| others).collect::<Vec<_>>());
         for inverse in
             [chain.inverse(slots.clone()).unwrap(), chain.table_inverse(slots.clone()).unwrap()]
         {
@@ -171,5 +170,43 @@ fn a_chain_can_index_another() {
         let expected =
             first_axis_fastest.into_iter().step_by(stride as usize).map(|(_, offset)| offset);
         assert!(composed.offsets().unwrap().into_iter().eq(expected), "{outer}");
+    }
+}
+
+#[test]
+fn relayout_moves_each_element_and_nothing_else() {
+    let mut rng = Rng::with_seed(10);
+    let large = [
+        "(300,520):(1,301)",
+        "(300,520):(520,1)",
+        "Sw<3,3,3> o crop(((8,38),(64,9)):((64,4608),(1,512)), (300,520))",
+    ];
+    let large = large.map(|text| text.parse::<Chain>().unwrap());
+    let mut pairs: Vec<_> =
+        large.iter().flat_map(|a| large.iter().map(|b| [a.clone(), b.clone()])).collect();
+    for a in chains() {
+        let b = std::iter::repeat_with(|| random_chain(&mut rng))
+            .find(|b| b.rank() == a.rank())
+            .unwrap();
+        let extent: Vec<_> = a.extent().iter().zip(b.extent()).map(|(a, b)| *a.min(b)).collect();
+        let rows = Chain::from(Layout::row_major(&a.extent().into()).unwrap());
+        pairs.extend([[a.clone(), a.clone()], [rows.clone(), a.clone()], [a.clone(), rows]]);
+        pairs.push([a, b].map(|chain| chain.crop(&extent).unwrap()));
+    }
+    for [from, to] in pairs {
+        let (source, to_slots): (Vec<_>, _) =
+            (from.slots().unwrap().collect(), to.slots().unwrap());
+        let mut target = vec![i64::MIN; to_slots.clone().count()];
+        let (mut expected, mut overlaps) = (target.clone(), false);
+        for (from, to) in from.offsets().unwrap().into_iter().zip(to.offsets().unwrap()) {
+            overlaps |=
+                std::mem::replace(&mut expected[(to - to_slots.start) as usize], from) != i64::MIN;
+        }
+        assert_eq!(
+            super::relayout(&source, &from, &mut target, &to).is_err(),
+            overlaps,
+            "{from} to {to}"
+        );
+        assert!(overlaps || target == expected, "{from} to {to}");
     }
 }

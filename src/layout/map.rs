@@ -5,13 +5,16 @@
 //! that holds, so [`Map::fill`] evaluates a few inputs and makes the rest by addition.
 
 use super::digits::{Copies, Digits, Image, Interval};
-use super::{Swizzle, in_range};
+use super::{Swizzle, gcd, in_range};
 
 /// What an inverse gives for an unused slot. Adding any step to it leaves it negative.
 pub(super) const HOLE: i64 = i64::MIN / 2;
 
 /// Longer periods would not fit in the blocks that callers fill.
 const MAX_PERIOD: i64 = 1 << 12;
+
+/// The longest period whose inputs are followed one by one.
+const MAX_POINTS: i64 = 1 << 8;
 
 #[derive(Clone, Debug)]
 pub(super) enum Step {
@@ -76,52 +79,94 @@ fn bits_through(bits: i64) -> i64 {
     u64::MAX.checked_shr(bits.leading_zeros()).unwrap_or(0) as i64
 }
 
+/// A block length at which values tend to repeat. Periods affect only the speed.
+#[derive(Clone, Copy, Debug)]
+struct Period {
+    len: i64,
+    /// Whether to follow each input of a block through the steps. Following the block's bounds is
+    /// quicker, but sees nothing when the block spans a heavier digit than the one that moves.
+    by_points: bool,
+}
+
 /// Steps, applied first to last.
 #[derive(Clone, Debug)]
 pub(crate) struct Map {
     steps: Vec<Step>,
-    /// Block lengths at which the values tend to repeat, rising. They affect only the speed.
-    periods: Vec<usize>,
+    /// What the input is multiplied by before the first step.
+    scale: i64,
+    /// Rising.
+    periods: Vec<Period>,
 }
 
 impl Map {
     /// `start` is where to try out periods: an input at the start of the pattern.
     pub(super) fn new(steps: Vec<Step>, start: i64) -> Self {
-        let mut map = Self { steps, periods: Vec::new() };
-        let first_digits = map.steps.iter().find_map(|step| match step {
+        Self { steps, scale: 1, periods: Vec::new() }.with_periods(start)
+    }
+
+    /// The longest run, up to `most`, that `steps` are known to keep whole, and the map from a run's
+    /// number to the value of its first input.
+    pub(super) fn of_runs(mut steps: Vec<Step>, most: i64) -> (Self, i64) {
+        steps.retain(|step| !matches!(step, Step::Add(0)));
+        let map = Self { steps, scale: 1, periods: Vec::new() };
+        let run = map.run();
+        let scale = (1..=run.min(most)).rev().find(|divisor| run % divisor == 0).unwrap_or(1);
+        (Self { scale, ..map }.with_periods(0), scale)
+    }
+
+    /// A number whose every divisor n keeps runs whole: the n inputs from any multiple of n are all
+    /// holes, or have consecutive values.
+    pub fn run(&self) -> i64 {
+        let last = self.steps.iter().rposition(|step| !matches!(step, Step::Add(_))).unwrap_or(0);
+        let runs = self.steps[..=last].iter().enumerate().map(|(index, step)| match step {
+            Step::Digits(digits) => digits.run(index < last),
+            Step::Swizzle(swizzle) if swizzle.bits() == 0 => 0,
+            Step::Swizzle(swizzle) => 1 << swizzle.base(),
+            Step::Add(constant) => *constant,
+        });
+        runs.fold(0, gcd)
+    }
+
+    fn with_periods(mut self, start: i64) -> Self {
+        let first_digits = self.steps.iter().find_map(|step| match step {
             Step::Digits(digits) => Some(digits),
             _ => None,
         });
-        let mut candidates: Vec<i64> = first_digits
-            .into_iter()
-            .flat_map(Digits::weights)
-            .flat_map(|weight| {
-                std::iter::successors(Some(weight), |period| period.checked_mul(2))
-                    .take_while(|&period| period <= MAX_PERIOD)
-            })
-            .collect();
-        candidates.sort_unstable();
-        candidates.dedup();
+        let doublings = |weight: i64| {
+            let first = weight / gcd(weight, self.scale);
+            std::iter::successors(Some(first), |len| len.checked_mul(2))
+                .take_while(|&len| len <= MAX_PERIOD)
+        };
+        let mut lens: Vec<i64> =
+            first_digits.into_iter().flat_map(Digits::weights).flat_map(doublings).collect();
+        lens.sort_unstable();
+        lens.dedup();
         // A period earns its place by reaching much further than the shorter ones do.
         let mut reach = 2;
-        for period in candidates {
-            let (count, _) = map.repeats(start, period, 4 * MAX_PERIOD / period);
-            if count > 1 && count * period >= 2 * reach {
-                reach = count * period;
-                map.periods.push(period as usize);
+        for len in lens {
+            let earned = [(false, 2), (true, 8)].into_iter().find_map(|(by_points, fewest)| {
+                let period = Period { len, by_points };
+                let is_worth_trying = !by_points || (len <= MAX_POINTS && reach < MAX_POINTS);
+                let (count, _) =
+                    is_worth_trying.then(|| self.repeats(start, period, 4 * MAX_PERIOD / len))?;
+                (count >= fewest && count * len >= fewest * reach).then_some((period, count))
+            });
+            if let Some((period, count)) = earned {
+                reach = count * len;
+                self.periods.push(period);
             }
         }
-        map
+        self
     }
 
     /// The value at `input`, or [`HOLE`].
     pub(super) fn at(&self, input: i64) -> i64 {
-        self.steps.iter().try_fold(input, |value, step| step.at(value)).unwrap_or(HOLE)
+        self.steps.iter().try_fold(input * self.scale, |value, step| step.at(value)).unwrap_or(HOLE)
     }
 
     /// Bounds on the values of `inputs`.
     pub(super) fn hull(&self, inputs: Interval) -> Interval {
-        self.steps.iter().fold(inputs, |hull, step| step.hull(hull))
+        self.steps.iter().fold(inputs.times(self.scale), |hull, step| step.hull(hull))
     }
 
     /// Law: afterwards `values[k]` is `at(start + k)`, or both are holes.
@@ -129,38 +174,48 @@ impl Map {
         self.fill_by(&self.periods, start, values);
     }
 
-    fn fill_by(&self, periods: &[usize], mut start: i64, mut values: &mut [i64]) {
+    fn fill_by(&self, periods: &[Period], mut start: i64, mut values: &mut [i64]) {
         let Some((&period, shorter)) = periods.split_last() else {
             return values
                 .iter_mut()
                 .zip(start..)
                 .for_each(|(value, input)| *value = self.at(input));
         };
-        while values.len() > period {
-            let wanted = values.len().div_ceil(period);
-            let (count, step) = self.repeats(start, period as i64, wanted as i64);
-            let (block, rest) = values.split_at_mut(values.len().min(count as usize * period));
-            self.fill_by(shorter, start, &mut block[..period]);
-            repeat(block, period, step);
+        let len = period.len as usize;
+        while values.len() > len {
+            let (count, step) = self.repeats(start, period, values.len().div_ceil(len) as i64);
+            let (block, rest) = values.split_at_mut(values.len().min(count as usize * len));
+            self.fill_by(shorter, start, &mut block[..len]);
+            repeat(block, len, step);
             start += block.len() as i64;
             values = rest;
         }
         self.fill_by(shorter, start, values);
     }
 
-    /// How many blocks of `period` inputs from `start`, up to `wanted`, each hold the values of the
-    /// one before plus a constant; and that constant.
-    fn repeats(&self, start: i64, period: i64, wanted: i64) -> (i64, i64) {
-        let first = Interval { low: start, high: start + period - 1 };
-        let mut copies = Copies { first, step: period, count: wanted };
-        for step in &self.steps {
-            match step.image(copies) {
-                Image::Copies(image) if image.count > 1 => copies = image,
-                Image::Holes(count) => return (count, 0),
+    /// How many blocks of inputs from `start`, up to `wanted`, each hold the values of the one
+    /// before plus a constant; and that constant.
+    fn repeats(&self, start: i64, period: Period, mut wanted: i64) -> (i64, i64) {
+        let (parts, width) = if period.by_points { (period.len, 0) } else { (1, period.len - 1) };
+        let mut common = None;
+        for low in start..start + parts {
+            let first = Interval { low, high: low + width }.times(self.scale);
+            let copies = Copies { first, step: period.len * self.scale, count: wanted };
+            let follow = |image, step: &Step| match image {
+                Image::Copies(copies) if copies.count > 1 => step.image(copies),
+                other => other,
+            };
+            match self.steps.iter().fold(Image::Copies(copies), follow) {
+                Image::Holes(count @ 2..) => wanted = count,
+                Image::Copies(Copies { count: count @ 2.., step, .. })
+                    if *common.get_or_insert(step) == step =>
+                {
+                    wanted = count
+                }
                 _ => return (1, 0),
             }
         }
-        (copies.count, copies.step)
+        (wanted, common.unwrap_or(0))
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) mod laws;
 mod map;
 mod offsets;
 mod packing;
+mod relayout;
 mod strided;
 mod swizzle;
 mod table;
@@ -22,6 +23,7 @@ pub use chain::{Chain, Stage};
 pub use error::Error;
 pub use int_tuple::IntTuple;
 pub use inverse::{Collisions, Inverse};
+pub use relayout::relayout;
 pub use strided::{Layout, Mode};
 pub use swizzle::Swizzle;
 
@@ -43,4 +45,9 @@ pub(crate) fn ceil_div(a: i64, b: i64) -> i64 {
 /// `number`, if it is within [`MAX_OFFSET`].
 pub(crate) fn in_range(number: i128) -> Result<i64, Error> {
     if number.abs() < i128::from(MAX_OFFSET) { Ok(number as i64) } else { Err(Error::Overflow) }
+}
+
+/// The greatest common divisor, which is never negative.
+pub(crate) fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }

@@ -1,5 +1,7 @@
 //! Every offset of a chain at once.
 
+use std::ops::Range;
+
 use ndarray::ArrayD;
 use rayon::prelude::*;
 
@@ -30,26 +32,43 @@ impl Chain {
 
     /// From an element's place in row-major order to its offset.
     pub(crate) fn map(&self) -> Map {
-        self.map_of(&self.extent().iter().map(|extent| [0, extent - 1]).collect::<Vec<_>>())
+        self.map_of(&self.ranges())
     }
 
-    /// The same for the elements from the first to the last of `ranges` on each axis.
-    pub(crate) fn map_of(&self, ranges: &[[i64; 2]]) -> Map {
-        let (mut places, mut modes, mut weight, mut corner) = (Vec::new(), Vec::new(), 1, 0);
-        for (mode, &[first, last]) in self.inner().modes().iter().zip(ranges).rev() {
-            let own = mode.modes_covering(last + 1);
-            places.push(Mode { size: last - first + 1, stride: weight });
-            corner += first * weight;
+    /// Every coordinate of each axis.
+    pub(super) fn ranges(&self) -> Vec<Range<i64>> {
+        self.extent().iter().map(|&extent| 0..extent).collect()
+    }
+
+    /// The same for the elements within `ranges`, one an axis.
+    pub(crate) fn map_of(&self, ranges: &[Range<i64>]) -> Map {
+        let (places, inner) = self.places(ranges);
+        let corner = places
+            .iter()
+            .zip(ranges.iter().rev())
+            .map(|(place, range)| range.start * place.stride)
+            .sum();
+        let skips = Digits::weighted(&places)
+            .any(|(place, weight)| place.size > 1 && place.stride != weight);
+        let mut steps = Vec::new();
+        if skips || corner > 0 {
+            steps.extend([Step::Digits(Digits::forward(&places)), Step::Add(corner)]);
+        }
+        steps.push(Step::Digits(inner));
+        steps.extend(self.outer_steps().0);
+        Map::new(steps, 0)
+    }
+
+    /// The inner layout with its last axis fastest, and each of `ranges` as a mode of its index,
+    /// also last axis first.
+    pub(super) fn places(&self, ranges: &[Range<i64>]) -> (Vec<Mode>, Digits) {
+        let (mut places, mut modes, mut weight) = (Vec::new(), Vec::new(), 1);
+        for (mode, range) in self.inner().modes().iter().zip(ranges).rev() {
+            let own = mode.modes_covering(range.end);
+            places.push(Mode { size: range.end - range.start, stride: weight });
             weight *= own.iter().map(|mode| mode.size).product::<i64>();
             modes.extend(own);
         }
-        let mut steps = Vec::new();
-        if weight > places.iter().map(|place| place.size).product() {
-            // Places skip the indices that lie outside the ranges.
-            steps.extend([Step::Digits(Digits::forward(&places)), Step::Add(corner)]);
-        }
-        steps.push(Step::Digits(Digits::forward(&modes)));
-        steps.extend(self.outer_steps().0);
-        Map::new(steps, 0)
+        (places, Digits::forward(&modes))
     }
 }

@@ -22,6 +22,7 @@ impl Field {
 #[derive(Clone, Debug)]
 pub(crate) struct Packing {
     fields: Vec<Field>,
+    room: Vec<i64>,
 }
 
 impl Packing {
@@ -33,15 +34,21 @@ impl Packing {
             fields.push(Field { shift, mask: (1 << bits) - 1, extent });
             shift += bits;
             if shift > 61 {
-                return Err(Error::Overflow);
+                return Err(Error::CoordinateTooWide);
             }
         }
         fields.reverse();
-        Ok(Self { fields })
+        Ok(Self { fields, room: room.into() })
     }
 
     pub fn fields(&self) -> &[Field] {
         &self.fields
+    }
+
+    /// The fields that have room for numbers past their extent.
+    pub fn cropped(&self) -> Vec<Field> {
+        let fields = self.fields.iter().zip(&self.room);
+        fields.filter(|&(field, &room)| field.extent < room).map(|(field, _)| *field).collect()
     }
 
     pub fn unpack(&self, packed: i64) -> Vec<i64> {

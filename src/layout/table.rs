@@ -1,10 +1,10 @@
-//! The inverse of a layout whose strides overlap or interleave: a table, filled by going forwards.
+//! The inverse of a layout whose strides overlap many times over: a table, filled by going forwards.
 
 use std::ops::Range;
 
 use super::digits::{Digits, Interval};
 use super::map::{HOLE, Step};
-use super::{Chain, Collisions, Error, MAX_TABLE, Map, Mode, Packing, Slots};
+use super::{Chain, Error, MAX_TABLE, Map, Mode, Packing, Slots};
 
 /// How many elements are evaluated at a time.
 const BLOCK: i64 = 1 << 12;
@@ -15,7 +15,6 @@ pub(super) struct Table {
     start: i64,
     firsts: Vec<i64>,
     counts: Vec<u32>,
-    collisions: Collisions,
 }
 
 impl Table {
@@ -31,8 +30,7 @@ impl Table {
             axes.map(|field| Mode { size: field.extent, stride: 1 << field.shift }).collect();
         let pack = Map::new(vec![Step::Digits(Digits::forward(&axes))], 0);
 
-        let (mut firsts, mut counts) = (vec![0; len as usize], vec![0_u32; len as usize]);
-        let mut collisions = Collisions::default();
+        let (mut firsts, mut counts) = (zeros(len as usize)?, zeros::<u32>(len as usize)?);
         let (mut offsets, mut coordinates) = (vec![0; BLOCK as usize], vec![0; BLOCK as usize]);
         for places in blocks {
             let count = places.width() as usize + 1;
@@ -41,20 +39,14 @@ impl Table {
             for (offset, &coordinate) in offsets[..count].iter().zip(&coordinates) {
                 if slots.contains(offset) {
                     let slot = (offset - slots.start) as usize;
-                    counts[slot] += 1;
-                    match counts[slot] {
-                        1 => firsts[slot] = coordinate,
-                        2 => collisions = collisions.plus(2, 1),
-                        _ => collisions = collisions.plus(1, 0),
+                    if counts[slot] == 0 {
+                        firsts[slot] = coordinate;
                     }
+                    counts[slot] += 1;
                 }
             }
         }
-        Ok(Self { start: slots.start, firsts, counts, collisions })
-    }
-
-    pub fn collisions(&self) -> Collisions {
-        self.collisions
+        Ok(Self { start: slots.start, firsts, counts })
     }
 
     /// The slots from `start`, which must all be in the table.
@@ -68,6 +60,14 @@ impl Table {
             *others = count.saturating_sub(1);
         }
     }
+}
+
+/// A table can take gigabytes, so a lack of memory is an error and not an abort.
+fn zeros<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
+    let mut zeros = Vec::new();
+    zeros.try_reserve_exact(len).map_err(|_| Error::TableTooLarge)?;
+    zeros.resize(len, T::default());
+    Ok(zeros)
 }
 
 /// Blocks of places, in order, that hold every element with an offset in `slots`.

@@ -46,31 +46,67 @@ impl Evaluator<'_> {
         let Some(&definition) = fitting.min_by_key(|definition| rank(definition)) else {
             let signatures: Vec<_> =
                 definitions.iter().map(|definition| definition.signature()).collect();
-            return Err(Error::arguments(
-                &definitions[0].name,
-                format!("is written {}", signatures.join(" or ")),
-            ));
+            let problem =
+                match definitions.iter().all(|definition| definition.parameters.is_empty()) {
+                    true => "takes no template arguments".into(),
+                    false => format!("is written {}", signatures.join(" or ")),
+                };
+            return Err(Error::arguments(&definitions[0].name, problem));
         };
-        let class = Class { definition: definition.clone(), arguments, is_transposed: false };
-        if definition.is_class() {
-            Ok(Value::Class(class))
-        } else {
-            self.run(&class, &caller.dimensions)
-        }
+        let class =
+            Class { definition: definition.clone(), arguments, is_transposed: false, alias: None };
+        // A built-in definition is shown to users under the name that they typed.
+        let renamed = |error: Error| match error.kind() {
+            ErrorKind::Requirement { reason, .. } if definition.source.is_built_in => {
+                ErrorKind::Requirement {
+                    definition: definition.signature().into(),
+                    reason: reason.clone(),
+                }
+                .into()
+            }
+            _ => error,
+        };
+        Ok(match self.run(&class, &caller.dimensions, definition.is_class()).map_err(renamed)? {
+            Value::Class(other) if !definition.is_class() => {
+                Value::Class(Class { alias: Some(class.definition), ..other })
+            }
+            value => value,
+        })
+    }
+
+    /// The layout of `class`, with the scope's dimensions in place of those that `own` lacks.
+    pub fn complete(
+        &mut self,
+        class: Class,
+        own: Dimensions,
+        scope: &Scope<'_>,
+    ) -> Result<Reading, Error> {
+        self.used = [self.used[0] || own.extent.is_none(), self.used[1] || own.stride.is_none()];
+        let Dimensions { extent, stride } = scope.dimensions.clone();
+        self.build(
+            class,
+            &Dimensions { extent: own.extent.or(extent), stride: own.stride.or(stride) },
+        )
     }
 
     /// The layout of `class` at these dimensions.
     pub fn build(&mut self, class: Class, dimensions: &Dimensions) -> Result<Reading, Error> {
         // A class inside the definition takes the definition's extent, not the caller's.
-        let used = self.used_dimensions;
-        let Value::Layout(reading) = self.run(&class, dimensions)? else {
+        let used = self.used;
+        let Value::Layout(reading) = self.run(&class, dimensions, false)? else {
             unreachable!("a definition with an extent gives a layout")
         };
-        self.used_dimensions = used;
+        self.used = used;
         Ok(*reading)
     }
 
-    fn run(&mut self, class: &Class, dimensions: &Dimensions) -> Result<Value, Error> {
+    /// If `only_checks`, stops before the extent, so that a wrong argument is caught where it stands.
+    fn run(
+        &mut self,
+        class: &Class,
+        dimensions: &Dimensions,
+        only_checks: bool,
+    ) -> Result<Value, Error> {
         if self.definition_depth == MAX_DEPTH {
             return Err(ErrorKind::Limit(
                 "definitions use each other deeper than the limit of 64; does one use itself?",
@@ -89,7 +125,8 @@ impl Evaluator<'_> {
             dimensions: dimensions.clone(),
         };
         self.definition_depth += 1;
-        let value = Run { evaluator: self, class, scope, facts: Facts::default() }.finish();
+        let value =
+            Run { evaluator: self, class, scope, facts: Facts::default() }.finish(only_checks);
         self.definition_depth -= 1;
         value
     }
@@ -112,9 +149,12 @@ struct Run<'a, 'b> {
 }
 
 impl Run<'_, '_> {
-    fn finish(mut self) -> Result<Value, Error> {
+    fn finish(mut self, only_checks: bool) -> Result<Value, Error> {
         let definition = &*self.class.definition;
         for (clause, span) in &definition.clauses {
+            if only_checks && matches!(clause, Clause::Extent(_)) {
+                return Ok(Value::Class(self.class.clone()));
+            }
             // A refusal is the caller's mistake, so it is left for the caller to place.
             self.clause(clause).map_err(|error| match error.kind() {
                 ErrorKind::Requirement { .. } => error,
@@ -192,8 +232,8 @@ impl Run<'_, '_> {
     }
 
     fn refusal(&self, reason: String) -> Error {
-        ErrorKind::Requirement { definition: self.class.definition.signature().into(), reason }
-            .into()
+        let named = self.class.alias.as_ref().unwrap_or(&self.class.definition);
+        ErrorKind::Requirement { definition: named.signature().into(), reason }.into()
     }
 
     /// `message` with each `{NAME}` replaced by its value.
@@ -270,16 +310,16 @@ impl Run<'_, '_> {
         if self.class.is_transposed {
             given.iter_mut().chain([&mut usual]).for_each(|extent| extent.reverse());
         }
-        let tile = self.facts.tile.clone().unwrap_or(vec![1; rank]);
-        let extent =
-            self.bind("extent", names, given, &usual, |axis, size| round_up(size, tile[axis]))?;
-        if extent.iter().any(|&size| size < 1) {
+        if let Some(extent) = given.as_ref().filter(|extent| extent.iter().any(|&size| size < 1)) {
             return Err(self.refusal(format!(
                 "the extent must be positive, not {}",
                 IntTuple::from(&extent[..])
             )));
         }
-        self.facts.extent = extent;
+        let tile = self.facts.tile.clone().unwrap_or(vec![1; rank]);
+        let extent =
+            self.bind("extent", names, given, &usual, |axis, size| round_up(size, tile[axis]))?;
+        self.facts.extent = positive(extent)?;
         Ok(())
     }
 
@@ -311,11 +351,16 @@ impl Run<'_, '_> {
             if what == "extent" && self.class.is_transposed {
                 names.reverse();
             }
+            // Under an alias, these names would be another definition's.
+            let names = if self.class.alias.is_some() {
+                String::new()
+            } else {
+                format!(" ({})", names.join(","))
+            };
             let numbers = if total == 1 { "number" } else { "numbers" };
             return Err(self.refusal(format!(
-                "--{what} takes {total} {numbers} ({}), but was given {}",
-                names.join(","),
-                IntTuple::from(&given[..]),
+                "--{what} takes {total} {numbers}{names}, but was given {}",
+                given.len()
             )));
         }
         let mut all = Vec::new();

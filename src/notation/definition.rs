@@ -89,7 +89,8 @@ impl Definition {
                     parser.unexpected("the next `layout`, since the offset ends a definition")
                 );
             }
-            if parser.text(1) != "=" && WORDS[1..].contains(&word) {
+            let is_word = !matches!(parser.text(1), "=" | "in");
+            if is_word && WORDS[1..].contains(&word) {
                 let problem = match word {
                     _ if !seen.insert(word) => Some("stands twice in this definition"),
                     "tile" if seen.contains("extent") => {
@@ -102,10 +103,22 @@ impl Definition {
                     return Err(mistake(format!("`{word}` {problem}"), start.span));
                 }
             }
-            if parser.text(1) != "=" && parser.eat("offset") {
+            if is_word && parser.eat("offset") {
                 offset = Some(parser.expression()?);
             } else {
                 clauses.push((clause(&mut parser)?, parser.since(start)));
+            }
+        }
+        // `capacity = 100` is far more likely a slip than a name that nothing uses.
+        for (clause, span) in &clauses {
+            if let Clause::Local(name, _) = clause
+                && WORDS.contains(&name.as_str())
+                && !parser.is_mentioned_after(name, span.end)
+            {
+                return Err(mistake(
+                    format!("nothing uses the name `{name}`; the clause is written without `=`"),
+                    *span,
+                ));
             }
         }
         let offset = offset
@@ -125,6 +138,9 @@ impl Definition {
 }
 
 fn variable(parser: &mut Parser<'_>) -> Result<String, Error> {
+    if parser.is_variable(parser.text(0)) {
+        return Err(parser.unexpected("a name that this definition does not have yet"));
+    }
     let name = parser.take(Kind::Name, "a name")?;
     parser.declare(name);
     Ok(name.into())
@@ -137,7 +153,7 @@ fn parameter(parser: &mut Parser<'_>) -> Result<Parameter, Error> {
     }
 }
 
-/// A clause's word is special only at the start of a line and not before `=`, so that adding a
+/// A clause's word is special only at the start of a line and not before `=` or `in`, so that adding a
 /// clause to the language can never break a file that uses its word as a name.
 fn clause(parser: &mut Parser<'_>) -> Result<Clause, Error> {
     Ok(if parser.text(1) == "=" {

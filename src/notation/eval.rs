@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::catalogue::{Catalogue, suffixes};
 use super::functions;
 use super::source::Source;
-use super::syntax::{Argument, Expr, Form, OVERFLOW, Operator};
+use super::syntax::{Argument, Expr, Form, Operator};
 use super::value::{Reading, Value};
 use super::{Error, ErrorKind, MAX_DEPTH};
 use crate::layout::{Chain, Layout, Stage};
@@ -31,8 +31,8 @@ pub(super) struct Scope<'a> {
 
 pub(super) struct Evaluator<'a> {
     pub catalogue: &'a Catalogue,
-    /// Whether a class has taken the dimensions given with the text.
-    pub used_dimensions: bool,
+    /// Whether a class has taken the extent given with the text, and the stride.
+    pub used: [bool; 2],
     pub definition_depth: usize,
     expression_depth: usize,
     work: usize,
@@ -40,13 +40,7 @@ pub(super) struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(catalogue: &'a Catalogue) -> Self {
-        Self {
-            catalogue,
-            used_dimensions: false,
-            definition_depth: 0,
-            expression_depth: 0,
-            work: 0,
-        }
+        Self { catalogue, used: [false; 2], definition_depth: 0, expression_depth: 0, work: 0 }
     }
 
     pub fn eval(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Value, Error> {
@@ -102,11 +96,9 @@ impl<'a> Evaluator<'a> {
             Form::Tuple(items) => self.each(items, scope).map(Value::Tuple),
             Form::Call(callee, arguments) => self.call(callee, arguments, scope),
             Form::Index(parts) => self.index(&parts[0], &parts[1], scope),
-            Form::Negate(operand) => {
-                let negated = self.int(operand, scope)?.checked_neg();
-                Ok(Value::Int(negated.ok_or(ErrorKind::Arithmetic(OVERFLOW))?))
-            }
-            Form::Not(operand) => Ok(Value::Int((self.int(operand, scope)? == 0).into())),
+            Form::Prefixed(prefix, operand) => Ok(Value::Int(
+                prefix.apply(self.int(operand, scope)?).map_err(ErrorKind::Arithmetic)?,
+            )),
             Form::Arithmetic(first, rest) => self.arithmetic(first, rest, scope).map(Value::Int),
             Form::Conditional(parts) => {
                 let branch = if self.int(&parts[0], scope)? != 0 { 1 } else { 2 };
@@ -180,7 +172,7 @@ impl<'a> Evaluator<'a> {
                     functions::by_keyword(&class.definition.name, ["extent", "stride"], values)?;
                 let (extent, stride) =
                     (extent.map(Value::ints).transpose()?, stride.map(Value::ints).transpose()?);
-                Ok(self.build(class, &Dimensions { extent, stride })?.into())
+                Ok(self.complete(class, Dimensions { extent, stride }, scope)?.into())
             }
             other => {
                 Err(other.is_not("a function or a layout class").at(scope.source, callee.span))
@@ -258,10 +250,7 @@ impl<'a> Evaluator<'a> {
         }
         match value.unwrapped() {
             Value::Layout(reading) => Ok(*reading),
-            Value::Class(class) => {
-                self.used_dimensions = true;
-                self.build(class, &scope.dimensions)
-            }
+            Value::Class(class) => self.complete(class, Dimensions::default(), scope),
             other => Err(other.is_not("a layout")),
         }
     }

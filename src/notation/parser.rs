@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::lexer::{self, Kind, Token};
 use super::source::{Source, Span};
-use super::syntax::{Argument, Expr, Form, OVERFLOW, Operator};
+use super::syntax::{Argument, Expr, Form, OVERFLOW, Operator, Prefix};
 use super::{Error, ErrorKind, MAX_DEPTH};
 
 /// What encloses the expression being read.
@@ -83,6 +83,16 @@ impl<'a> Parser<'a> {
 
     pub fn declare(&mut self, variable: &str) {
         self.variables.insert(variable.into());
+    }
+
+    pub fn is_variable(&self, name: &str) -> bool {
+        self.variables.contains(name)
+    }
+
+    pub fn is_mentioned_after(&self, name: &str, position: usize) -> bool {
+        self.tokens
+            .iter()
+            .any(|token| token.span.start >= position && self.source.slice(token.span) == name)
     }
 
     /// Items between commas, up to and including `close`. A last comma is allowed.
@@ -174,15 +184,12 @@ impl<'a> Parser<'a> {
 
     fn unary(&mut self) -> Result<Expr, Error> {
         let start = self.peek(0);
-        let form = if self.eat("-") {
-            Form::Negate
-        } else if self.eat("!") {
-            Form::Not
-        } else {
+        let Some((_, prefix)) = Prefix::TABLE.into_iter().find(|(spelling, _)| self.eat(spelling))
+        else {
             return self.primary().and_then(|operand| self.postfix(start, operand));
         };
         let operand = self.deeper(Self::unary)?;
-        Ok(self.node(start, form(operand.into())))
+        Ok(self.node(start, Form::Prefixed(prefix, operand.into())))
     }
 
     /// Calls and indices after `operand`.

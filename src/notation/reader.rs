@@ -69,19 +69,16 @@ impl Reader {
         };
         Evaluator::new(&self.catalogue).eval_as(&expr, &scope, |evaluator, value| {
             let mut reading = evaluator.layout(value, &scope)?;
-            if !evaluator.used_dimensions {
-                if self.dimensions.stride.is_some() {
-                    return Err(Error::arguments(
-                        "this layout",
-                        "has its own strides, so --stride does not apply",
-                    ));
-                }
-                if let Some(extent) = &self.dimensions.extent {
-                    let cropped = reading.chain.crop(extent);
-                    reading.chain = cropped.map_err(|error| {
-                        Error::arguments("--extent", format!("does not fit: {error}"))
-                    })?;
-                }
+            let [used_extent, used_stride] = evaluator.used;
+            if self.dimensions.stride.is_some() && !used_stride {
+                return Err(Error::arguments(
+                    "this layout",
+                    "has its strides in its text, so --stride does not apply",
+                ));
+            }
+            if let Some(extent) = self.dimensions.extent.as_ref().filter(|_| !used_extent) {
+                let misfit = |error| Error::arguments("--extent", format!("does not fit: {error}"));
+                reading.chain = reading.chain.crop(extent).map_err(misfit)?;
             }
             Ok(reading)
         })

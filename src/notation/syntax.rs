@@ -16,8 +16,7 @@ pub(super) enum Form {
     Tuple(Vec<Expr>),
     Call(Box<Expr>, Vec<Argument>),
     Index(Box<[Expr; 2]>),
-    Negate(Box<Expr>),
-    Not(Box<Expr>),
+    Prefixed(Prefix, Box<Expr>),
     /// Operators of one precedence, left to right. A list, so that a long sum is not a deep tree.
     Arithmetic(Box<Expr>, Vec<(Operator, Expr)>),
     /// `condition ? yes : no`
@@ -32,6 +31,29 @@ pub(super) enum Form {
 pub(super) struct Argument {
     pub keyword: Option<String>,
     pub value: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Prefix {
+    Plus,
+    Minus,
+    Not,
+    BitNot,
+}
+
+impl Prefix {
+    pub const TABLE: [(&'static str, Prefix); 4] =
+        [("+", Self::Plus), ("-", Self::Minus), ("!", Self::Not), ("~", Self::BitNot)];
+
+    /// The result, or why there is none.
+    pub fn apply(self, a: i64) -> Result<i64, &'static str> {
+        match self {
+            Self::Plus => Ok(a),
+            Self::Minus => a.checked_neg().ok_or(OVERFLOW),
+            Self::Not => Ok((a == 0).into()),
+            Self::BitNot => Ok(!a),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -25,6 +25,8 @@ pub(super) struct Class {
     pub definition: Arc<Definition>,
     pub arguments: Vec<Value>,
     pub is_transposed: bool,
+    /// The definition that gave it the name by which the user knows it.
+    pub alias: Option<Arc<Definition>>,
 }
 
 /// The class that a layout was made from.
@@ -171,7 +173,7 @@ impl fmt::Display for Value {
             Value::Tuple(items) => write!(f, "({})", joined(items)),
             Value::Swizzle(swizzle) => swizzle.fmt(f),
             Value::Layout(reading) => reading.chain.fmt(f),
-            Value::Class(Class { definition, arguments, is_transposed }) => {
+            Value::Class(Class { definition, arguments, is_transposed, .. }) => {
                 let mut text = definition.name.clone();
                 if !arguments.is_empty() {
                     text = format!("{text}<{}>", joined(arguments));

@@ -1,6 +1,7 @@
 //! The boxed grid of CuTe's `print_layout`.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::speller::{Speller, Style, widest};
 use super::stream::stream;
@@ -21,7 +22,7 @@ const LINES: [Line; 4] = [Line::Heading, Line::RuleAbove, Line::Cells, Line::Rul
 struct Boxes<'a> {
     grid: &'a Grid,
     speller: Speller,
-    panels: &'a [i64],
+    panels: &'a [Range<i64>],
     /// The width of a row's number, and of a cell's text.
     margin: usize,
     width: usize,
@@ -32,7 +33,7 @@ struct Boxes<'a> {
 pub(super) fn boxes(
     grid: &Grid,
     title: &str,
-    panels: &[i64],
+    panels: &[Range<i64>],
     mut out: impl Write,
 ) -> io::Result<()> {
     let (vector, window) = (grid.vector(), grid.window());
@@ -119,9 +120,9 @@ impl Boxes<'_> {
     /// A blank line, then the slice that the panel shows: `(_,_,1,0)`.
     fn panel_title(&self, mut panel: i64) -> String {
         let mut title = ")\n".to_owned();
-        for size in self.panels.iter().rev() {
-            title.insert_str(0, &format!(",{}", panel % size));
-            panel /= size;
+        for Range { start, end } in self.panels.iter().rev() {
+            title.insert_str(0, &format!(",{}", start + panel % (end - start)));
+            panel /= end - start;
         }
         format!("\n(_,_{title}")
     }

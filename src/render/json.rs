@@ -1,6 +1,7 @@
 //! A layout's data, which needs no grid.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use serde_json::json;
 
@@ -15,24 +16,22 @@ const BLOCK: i64 = 1 << 14;
 #[derive(Clone, Debug)]
 pub struct Json<'a> {
     chain: &'a Chain,
-    /// The coordinates to write on each axis, first and last.
-    ranges: Vec<[i64; 2]>,
+    /// The coordinates to write on each axis.
+    ranges: Vec<Range<i64>>,
 }
 
 impl<'a> Json<'a> {
     /// The window's rows and columns are coordinates on axes 0 and 1. Rank 1 is one row.
     pub fn new(chain: &'a Chain, window: &Window) -> Result<Self, Error> {
-        let (rows, columns, _) = crate::view::plane(chain);
-        let Window { rows, columns } = window.within(rows, columns)?;
+        let (rows, columns, panels) = crate::view::plane(chain);
+        let Window { rows, columns, panels } = window.within(rows, columns, panels)?;
         let plane = [rows, columns].into_iter().skip(2_usize.saturating_sub(chain.rank()));
-        let ranges = plane.chain(chain.extent().iter().skip(2).map(|&extent| 0..extent));
-        let json =
-            Self { chain, ranges: ranges.map(|range| [range.start, range.end - 1]).collect() };
+        let json = Self { chain, ranges: plane.chain(panels).collect() };
         if json.len() > MAX_SLOTS { Err(Error::TooLarge(json.len())) } else { Ok(json) }
     }
 
     fn len(&self) -> i64 {
-        self.ranges.iter().map(|[first, last]| last - first + 1).product()
+        self.ranges.iter().map(|range| range.end - range.start).product()
     }
 }
 
@@ -42,7 +41,8 @@ pub fn json(data: &Json<'_>, mut out: impl Write) -> io::Result<()> {
     let (chain, len) = (data.chain, data.len());
     write!(out, r#"{{"layout":{},"extent":{},"#, json!(chain.to_string()), json!(chain.extent()))?;
     if len < chain.size() {
-        write!(out, r#""window":{},"#, json!(data.ranges))?;
+        let ends: Vec<_> = data.ranges.iter().map(|range| [range.start, range.end - 1]).collect();
+        write!(out, r#""window":{},"#, json!(ends))?;
     }
     write!(out, r#""offsets":["#)?;
     let map = chain.map_of(&data.ranges);

@@ -147,7 +147,7 @@ fn random_options(rng: &mut Rng) -> Options {
         let start = rng.i64(0..3) * rng.i64(0..4);
         if rng.bool() { 0..i64::MAX } else { start..start + rng.i64(1..12) }
     };
-    let window = Window { rows: range(), columns: range() };
+    let window = Window { rows: range(), columns: range(), panels: Vec::new() };
     Options { output_shape: vec![vectorize * rng.i64(1..9), rng.i64(1..9)], vectorize, window }
 }
 
@@ -170,7 +170,7 @@ fn rows_longer_than_a_band_are_whole() {
             let options = Options {
                 output_shape: vec![width, 2],
                 vectorize,
-                window: Window { rows: 0..i64::MAX, columns },
+                window: Window { columns, ..Window::default() },
             };
             check_memory(&layout.parse().unwrap(), &options);
             check_logical(&layout.parse().unwrap(), &options);

@@ -76,7 +76,7 @@ impl Speller {
             .iter()
             .enumerate()
             .map(|(index, &part)| Number::new(part, tail(index), grid.slots()));
-        let others = "+".len() + width(grid.collisions().elements);
+        let others = "+".len() + width(crate::layout::MAX_TABLE);
         Self {
             style,
             vector: grid.vector(),

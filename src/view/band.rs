@@ -54,7 +54,7 @@ impl<'a> Band<'a> {
 pub(crate) struct Cell<'a> {
     /// Each slot's value, which the grid's label explains. A negative one is an unused slot.
     pub values: &'a [i64],
-    /// How many more elements each slot holds. Empty if the grid has no collisions.
+    /// How many more elements each slot holds. Empty if there are no collisions.
     pub others: &'a [u32],
 }
 

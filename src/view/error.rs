@@ -14,9 +14,11 @@ pub enum Error {
     #[error("--window starts at {axis} {start}, but the last {axis} is {last}")]
     WindowOutside { axis: &'static str, start: i64, last: i64 },
     #[error(
-        "this would draw {0} slots, and the limit is 2^32; pick a part with --window, such as --window=0..15,0..15"
+        "this would draw {0} slots, and the limit is 2^32; pick a part with --window, which takes a range for each axis, such as 0..15,0..15"
     )]
     TooLarge(i64),
+    #[error("--window has {given} ranges, and this view has only {most} axes")]
+    WindowRank { given: usize, most: usize },
     #[error(transparent)]
     Layout(#[from] layout::Error),
 }

@@ -35,6 +35,22 @@ impl Options {
         let vector = self.vectorize;
         if (1..=MAX_VECTOR).contains(&vector) { Ok(vector) } else { Err(Error::Vector(vector)) }
     }
+
+    /// The slots in a row of the memory view, and the rows in a group.
+    pub(crate) fn shape(&self) -> Result<[i64; 2], Error> {
+        let vector = self.vector()?;
+        let [width, group] = match self.output_shape[..] {
+            [] => [ceil_div(16, vector) * vector, 8],
+            [width @ (1..)] => [width, 8],
+            [width @ (1..), group @ (1..)] => [width, group],
+            _ => return Err(Error::OutputShape(self.output_shape[..].into())),
+        };
+        if width % vector == 0 {
+            Ok([width, group])
+        } else {
+            Err(Error::VectorSplitsRow { vector, width })
+        }
+    }
 }
 
 /// What stands round the cells.
@@ -43,7 +59,7 @@ pub(crate) enum Frame {
     /// Bars between cells, and a gap after every `group` rows.
     Bars { group: i64 },
     /// A box round each cell, numbered rows and columns, and a panel for each coordinate of `panels`.
-    Boxes { title: String, panels: Vec<i64> },
+    Boxes { title: String, panels: Vec<Range<i64>> },
 }
 
 /// Where the drawn slots lie in a sequence of them.
@@ -65,10 +81,10 @@ impl Cut {
         vector: i64,
         window: &Window,
     ) -> Result<Self, Error> {
-        let mut window = window.within(panel_rows, ceil_div(row_len, vector))?;
+        let mut window = window.within(panel_rows, ceil_div(row_len, vector), &[])?;
         // A short last row may end before the window begins.
         if (panel_rows - 1) * row_len + window.columns.start * vector >= len {
-            window = window.within(panel_rows - 1, window.columns.end)?;
+            window = window.within(panel_rows - 1, window.columns.end, &[])?;
         }
         let cut = Self { len, row_len, panel_rows, vector, window };
         if cut.drawn() > MAX_SLOTS { Err(Error::TooLarge(cut.drawn())) } else { Ok(cut) }
@@ -124,15 +140,25 @@ pub struct Grid {
     pub(super) cut: Cut,
     pub(crate) label: Label,
     pub(crate) frame: Frame,
-    pub(super) collisions: Collisions,
+    pub(super) may_collide: bool,
+    /// Whether every cell is known to be a run, without looking.
+    pub(super) is_all_runs: bool,
     /// Fills in the slots that start at a place in the sequence.
     pub(super) source: Box<dyn Fn(i64, Slots<'_>) + Send + Sync>,
 }
 
 impl Grid {
-    /// The collisions from the first slot drawn to the last. Only the memory view has any.
+    /// The collisions in the slots drawn. Only the memory view of strides that overlap has any, and
+    /// counting them then takes a pass over the grid.
     pub fn collisions(&self) -> Collisions {
-        self.collisions
+        let count = |scratch: &mut Scratch, index| {
+            Collisions::among(self.band(index, scratch).slots.others)
+        };
+        match self.bands() {
+            _ if !self.may_collide => Collisions::default(),
+            1 => count(&mut Scratch::default(), 0),
+            bands => (0..bands).into_par_iter().map_init(Scratch::default, count).sum(),
+        }
     }
 
     pub(crate) fn vector(&self) -> usize {
@@ -160,6 +186,7 @@ impl Grid {
         };
         // The first band nearly always settles it, or is the only one.
         self.vector() > 1
+            && !self.is_all_runs
             && (lists(&mut Scratch::default(), 0)
                 || (self.bands() > 1
                     && (1..self.bands())
@@ -200,13 +227,17 @@ impl Grid {
         let (first, last) = (cut.slots(line, &columns), cut.slots(last_line, &columns));
         let len = (last_line - line) * row_len + (last.end - last.start);
         scratch.values.resize(len as usize, 0);
-        scratch.others.resize(if self.collisions.slots > 0 { len as usize } else { 0 }, 0);
+        scratch.others.resize(if self.may_collide { len as usize } else { 0 }, 0);
         // Rows that follow each other with nothing left out are filled as one.
         let stretch = if last.end - first.start == len { len.max(1) } else { row_len } as usize;
         let mut others = scratch.others.chunks_mut(stretch);
         for (firsts, line) in scratch.values.chunks_mut(stretch).zip(line..) {
             let others = others.next().unwrap_or_default();
             (self.source)(cut.slots(line, &columns).start, Slots { firsts, others });
+        }
+
+        if scratch.others.iter().all(|&others| others == 0) {
+            scratch.others.clear();
         }
 
         let (panel, row) = cut.place(line);

@@ -2,22 +2,31 @@
 
 use super::grid::Cut;
 use super::{Error, Frame, Grid, Label, Options};
-use crate::layout::{Chain, Collisions, Stage};
+use crate::layout::{Chain, Stage, ceil_div};
 
 impl Grid {
     /// Coordinates in a grid, each naming its offset. Rank 1 is one row, and each coordinate of the
     /// axes past the second has a panel.
     pub fn logical(chain: &Chain, options: &Options) -> Result<Self, Error> {
-        let (rows, columns, panels) = plane(chain);
-        let cut = Cut::new(chain.size(), columns, rows, options.vector()?, &options.window)?;
+        let ((rows, columns, panels), vector) = (plane(chain), options.vector()?);
+        let mut window = options.window.within(rows, ceil_div(columns, vector), panels)?;
+        let panels = std::mem::take(&mut window.panels);
+        let count: i64 = panels.iter().map(|range| range.end - range.start).product();
+        let cut = Cut::new(count * rows * columns, columns, rows, vector, &window)?;
+
         let (lowest, cosize) = (chain.lowest()?, chain.cosize()?);
-        let panels_first: Vec<_> = (2..chain.rank()).chain(0..chain.rank().min(2)).collect();
-        let map = chain.clone().permute(&panels_first)?.then(Stage::Offset(-lowest))?.map();
+        let plane = 0..chain.rank().min(2);
+        let panels_first: Vec<_> = (2..chain.rank()).chain(plane.clone()).collect();
+        let ranges: Vec<_> =
+            panels.iter().cloned().chain(plane.map(|axis| 0..chain.extent()[axis])).collect();
+        let map =
+            chain.clone().permute(&panels_first)?.then(Stage::Offset(-lowest))?.map_of(&ranges);
         Ok(Self {
             cut,
             label: Label::number(lowest, cosize),
-            frame: Frame::Boxes { title: chain.to_string(), panels: panels.into() },
-            collisions: Collisions::default(),
+            frame: Frame::Boxes { title: chain.to_string(), panels },
+            may_collide: false,
+            is_all_runs: columns % vector == 0 && map.run() % vector == 0,
             source: Box::new(move |place, stretch| map.fill(place, stretch.firsts)),
         })
     }

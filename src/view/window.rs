@@ -11,25 +11,34 @@ pub struct Window {
     pub rows: Range<i64>,
     /// The columns, counted in cells.
     pub columns: Range<i64>,
+    /// The coordinates on the axes past the second, for as many of them as are restricted.
+    pub panels: Vec<Range<i64>>,
 }
 
 /// The whole grid.
 impl Default for Window {
     fn default() -> Self {
-        Self { rows: 0..i64::MAX, columns: 0..i64::MAX }
+        Self { rows: 0..i64::MAX, columns: 0..i64::MAX, panels: Vec::new() }
     }
 }
 
 impl Window {
     /// The part that lies in a grid of this size, which must not be empty.
-    pub(crate) fn within(&self, rows: i64, columns: i64) -> Result<Self, Error> {
+    pub(crate) fn within(&self, rows: i64, columns: i64, panels: &[i64]) -> Result<Self, Error> {
+        if self.panels.len() > panels.len() {
+            return Err(Error::WindowRank { given: 2 + self.panels.len(), most: 2 + panels.len() });
+        }
         let clip = |axis, range: &Range<i64>, count: i64| match range.start..range.end.min(count) {
             clipped if clipped.start >= 0 && !clipped.is_empty() => Ok(clipped),
             _ => Err(Error::WindowOutside { axis, start: range.start, last: count - 1 }),
         };
+        let panel = |(axis, &count)| {
+            clip("panel", self.panels.get::<usize>(axis).unwrap_or(&(0..count)), count)
+        };
         Ok(Self {
             rows: clip("row", &self.rows, rows)?,
             columns: clip("column", &self.columns, columns)?,
+            panels: panels.iter().enumerate().map(panel).collect::<Result<_, _>>()?,
         })
     }
 }
@@ -52,8 +61,12 @@ impl Value for Window {
             (first <= last).then(|| first..last.saturating_add(1))
         };
         let window = |text: &str| {
-            let (rows, columns) = text.split_once(',').unwrap_or((text, ".."));
-            Some(Self { rows: range(rows)?, columns: range(columns)? })
+            let mut ranges = text.split(',').map(range).collect::<Option<Vec<_>>>()?.into_iter();
+            Some(Self {
+                rows: ranges.next()?,
+                columns: ranges.next().unwrap_or(0..i64::MAX),
+                panels: ranges.collect(),
+            })
         };
         let expected = "expected rows and columns as FIRST..LAST,FIRST..LAST, counting up from 0";
         text.to_str().and_then(window).ok_or_else(|| expected.into())

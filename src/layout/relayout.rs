@@ -1,0 +1,170 @@
+//! Copying a tensor from one layout to another.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::digits::Digits;
+use super::inverse::Undoing;
+use super::map::Step;
+use super::{Chain, Error, IntTuple, Map, Mode};
+
+/// The bytes of the target that one task writes, at least.
+const TASK_BYTES: usize = 1 << 17;
+
+/// How many runs have their source looked up at a time.
+const BATCH: usize = 1 << 10;
+
+/// A run shorter than this wastes part of each cache line that it reads.
+const CACHE_LINE: usize = 64;
+
+/// Copies each element of a tensor from `source`, laid out by `from`, to `target`, laid out by `to`.
+///
+/// Each slice holds its layout's [`slots`](Chain::slots). Unused slots of the target are left alone.
+/// Law: afterwards `target[to.offset(c)] == source[from.offset(c)]` for every coordinate.
+///
+/// ```
+/// let (from, to) = ("(2,3):(3,1)".parse()?, "(2,3):(1,2)".parse()?);
+/// let mut columns = [0; 6];
+/// tilescope::layout::relayout(&[1, 2, 3, 4, 5, 6], &from, &mut columns, &to)?;
+/// assert_eq!(columns, [1, 4, 2, 5, 3, 6]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn relayout<T: Copy + Send + Sync>(
+    source: &[T],
+    from: &Chain,
+    target: &mut [T],
+    to: &Chain,
+) -> Result<(), Error> {
+    if from.extent() != to.extent() {
+        return Err(Error::ExtentsDiffer(
+            IntTuple::from(from.extent()),
+            IntTuple::from(to.extent()),
+        ));
+    }
+    let (from_slots, to_slots) = (fitting(from, source.len())?, fitting(to, target.len())?);
+    let target = &mut target[..(to_slots.end - to_slots.start) as usize];
+    let Some(plan) = Plan::new(from, from_slots.start, to, to_slots.start, size_of::<T>())? else {
+        // Strides that interleave have no direct inverse, so go forwards through both.
+        if let elements @ 1.. = to.inverse(to_slots.clone())?.collisions().elements {
+            return Err(Error::TargetOverlaps(elements));
+        }
+        for (from, to) in from.offsets()?.into_iter().zip(to.offsets()?) {
+            target[(to - to_slots.start) as usize] = source[(from - from_slots.start) as usize];
+        }
+        return Ok(());
+    };
+    let task = plan.task_runs * plan.run;
+    let copy = |(index, target)| plan.copy(source, target, index * plan.task_runs);
+    if target.len() <= task {
+        copy((0, target));
+    } else {
+        target.par_chunks_mut(task).enumerate().for_each(copy);
+    }
+    Ok(())
+}
+
+fn fitting(chain: &Chain, len: usize) -> Result<Range<i64>, Error> {
+    let slots = chain.slots()?;
+    let needed = slots.end.abs_diff(slots.start);
+    if needed > len as u64 { Err(Error::ShortSlice { len, needed }) } else { Ok(slots) }
+}
+
+/// The target is cut into runs that are contiguous in the source too, and each task fills its own.
+struct Plan {
+    /// From a run's number to where it starts in the source.
+    sources: Map,
+    /// The slots in a run.
+    run: usize,
+    /// Runs this far apart in the target are neighbours in the source, so a task goes through its
+    /// lines side by side, to use each cache line whole.
+    line_runs: usize,
+    task_runs: usize,
+}
+
+impl Plan {
+    fn new(
+        from: &Chain,
+        from_start: i64,
+        to: &Chain,
+        to_start: i64,
+        bytes: usize,
+    ) -> Result<Option<Self>, Error> {
+        // With the target's fastest axis last, a run of slots is a run of packed coordinates.
+        let mut axes: Vec<_> = (0..to.rank()).collect();
+        axes.sort_by_key(|&axis| std::cmp::Reverse(step(to, axis)));
+        let (from, to) = (from.clone().permute(&axes)?, to.clone().permute(&axes)?);
+        let Some(Undoing { sheets, packing }) = to.undo(1)? else { return Ok(None) };
+
+        let (places, inner) = from.places(&from.ranges());
+        let fields = packing.fields().iter().rev().zip(places);
+        let unpack = Digits::inverses(
+            fields.map(|(field, place)| {
+                (Mode { size: field.extent, stride: 1 << field.shift }, place.stride)
+            }),
+            1,
+        );
+        let mut steps = vec![Step::Add(to_start)];
+        steps.extend(sheets.into_iter().flatten());
+        steps.extend(
+            unpack.expect("fields do not overlap").into_iter().chain([inner]).map(Step::Digits),
+        );
+        steps.extend(from.outer_steps().0);
+        steps.push(Step::Add(-from_start));
+
+        let bytes = bytes.max(1);
+        let (sources, run) = Map::of_runs(steps, (TASK_BYTES / bytes).max(1) as i64);
+        let (run, run_bytes) = (run as usize, run as usize * bytes);
+        let task_runs = TASK_BYTES.div_ceil(run_bytes);
+        let nearest = (0..from.rank())
+            .filter(|&axis| step(&from, axis) >= run as u64)
+            .min_by_key(|&axis| step(&from, axis));
+        let line_runs = nearest.map_or(0, |axis| step(&to, axis) as usize / run);
+        Ok(Some(if run_bytes < CACHE_LINE && (BATCH / 4..1 << 24).contains(&line_runs) {
+            let lines = (4 * CACHE_LINE / run_bytes).max(task_runs / line_runs);
+            Self { sources, run, line_runs, task_runs: lines * line_runs }
+        } else {
+            Self { sources, run, line_runs: task_runs, task_runs }
+        }))
+    }
+
+    /// Fills `target`, which starts at run number `first`.
+    fn copy<T: Copy>(&self, source: &[T], target: &mut [T], first: usize) {
+        let batch = if self.line_runs < self.task_runs { BATCH / 4 } else { BATCH };
+        let mut starts = [0; BATCH];
+        for column in (0..self.line_runs).step_by(batch) {
+            for (line, slots) in target.chunks_mut(self.line_runs * self.run).enumerate() {
+                let Some(slots) = slots.get_mut(column * self.run..) else { continue };
+                let starts = &mut starts[..batch.min(slots.len() / self.run)];
+                self.sources.fill((first + line * self.line_runs + column) as i64, starts);
+                // A short run is copied far faster if its length is known at compile time.
+                match self.run {
+                    1 => gather(source, slots, starts, 1),
+                    2 => gather(source, slots, starts, 2),
+                    4 => gather(source, slots, starts, 4),
+                    8 => gather(source, slots, starts, 8),
+                    16 => gather(source, slots, starts, 16),
+                    32 => gather(source, slots, starts, 32),
+                    run => gather(source, slots, starts, run),
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn gather<T: Copy>(source: &[T], target: &mut [T], starts: &[i64], run: usize) {
+    for (slots, &start) in target.chunks_exact_mut(run).zip(starts) {
+        if let Ok(start) = usize::try_from(start) {
+            slots.copy_from_slice(&source[start..start + run]);
+        }
+    }
+}
+
+/// How far the first step along `axis` moves, or very far if there is no such step.
+fn step(chain: &Chain, axis: usize) -> u64 {
+    let offset = |by| {
+        chain.offset(&(0..chain.rank()).map(|k| by * i64::from(k == axis)).collect::<Vec<_>>())
+    };
+    offset(0).and_then(|first| Ok(first.abs_diff(offset(1)?))).unwrap_or(u64::MAX)
+}
