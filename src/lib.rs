@@ -3,7 +3,7 @@
 //!
 //! With `default-features = false` the crate is [`CommandLine`] alone.
 #![cfg_attr(
-    feature = "layouts",
+    feature = "full",
     doc = r#"
 A picture takes three steps: text to a layout, the layout to a grid, and the grid to bytes.
 
@@ -27,25 +27,29 @@ mod text;
 
 pub use command_line::CommandLine;
 
-#[cfg(feature = "layouts")]
+#[cfg(feature = "full")]
 #[doc(hidden)]
 pub mod commands;
-#[cfg(feature = "layouts")]
+#[cfg(feature = "full")]
+pub mod harness;
+#[cfg(feature = "full")]
 pub mod layout;
-#[cfg(feature = "layouts")]
+#[cfg(feature = "full")]
 pub mod notation;
-#[cfg(feature = "layouts")]
+#[cfg(feature = "full")]
 pub mod render;
-#[cfg(feature = "layouts")]
+#[cfg(feature = "full")]
 pub mod view;
 
-#[cfg(feature = "layouts")]
+#[cfg(feature = "full")]
 pub use {
     layout::{Chain, Layout, Stage, Swizzle},
     notation::Reader,
     view::Grid,
 };
 
-#[cfg(all(doctest, feature = "layouts"))]
+#[cfg(all(doctest, feature = "full"))]
 #[doc = include_str!("../README.md")]
-struct Readme;
+#[doc = include_str!("../docs/command-line.md")]
+#[doc = include_str!("../docs/porting.md")]
+struct Manual;

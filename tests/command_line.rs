@@ -85,9 +85,10 @@ fn help_is_made_from_the_options_read() {
 Multiplies.
 
 Options:
-  -m, --rows=N    rows of A
+  -m, --rows=N            rows of A
   --scales=X,...
-  --verify        check the result";
+  --verify                check the result
+  @FILE, --flagfile=FILE  read more options from a file";
     assert!(matches!(cmd.finish(), Err(Error::Help(text)) if text == expected));
 }
 

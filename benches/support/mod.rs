@@ -1,5 +1,5 @@
 //! Timing whole processes, and holding the figures against their targets.
-#![allow(dead_code, reason = "each benchmark uses its own part")]
+#![allow(dead_code, unused_imports, reason = "each benchmark uses its own part")]
 
 #[path = "../../tests/support/peers.rs"]
 mod peers;

@@ -1,53 +1,26 @@
 use std::fmt;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
+use super::Origin;
 use crate::text::printable;
 
-/// Why a command line did not yield its values.
-#[derive(thiserror::Error)]
+/// Why a command line did not yield its values. An `option` is spelt as the user wrote it.
 #[non_exhaustive]
+#[expect(missing_docs, reason = "the fields mean the same in every variant")]
 pub enum Error {
     /// Help was asked for. This is the text to print.
-    #[error("{0}")]
     Help(String),
-    /// No getter asked for this option.
-    #[error("unknown option {}{}", printable(.option), advice(.suggestion))]
-    Unknown {
-        /// The option as it was written.
-        option: String,
-        /// The nearest option that the program reads.
-        suggestion: Option<String>,
-    },
+    /// No getter asked for this option. The suggestion is the nearest that one did.
+    Unknown { option: String, suggestion: Option<String>, origin: Origin },
     /// An option that takes a value has none.
-    #[error(
-        "{option} needs a value: write {option}={placeholder} (a value that starts with `-` needs the `=`)"
-    )]
-    MissingValue {
-        /// The option as it was written.
-        option: String,
-        /// The kind of value, as help shows it.
-        placeholder: String,
-    },
+    MissingValue { option: String, origin: Origin },
     /// A value is not what its option takes.
-    #[error("invalid value `{}` for {option}: {}", printable(.value), printable(.reason))]
-    Invalid {
-        /// The option as it was written.
-        option: String,
-        /// The whole value.
-        value: String,
-        /// What was expected.
-        reason: String,
-    },
+    Invalid { option: String, value: String, reason: String, origin: Origin },
     /// The text cannot be split into options.
-    #[error("{}", printable(.0))]
-    Syntax(String),
-}
-
-fn advice(suggestion: &Option<String>) -> String {
-    match suggestion {
-        Some(option) => format!("; did you mean {option}?"),
-        None => "; --help lists the options".into(),
-    }
+    Syntax { problem: String, origin: Origin },
+    /// An option file cannot be read.
+    Io { path: PathBuf, cause: io::Error, origin: Origin },
 }
 
 impl Error {
@@ -61,6 +34,39 @@ impl Error {
         };
         std::process::exit(status)
     }
+
+    pub(super) fn syntax(problem: impl Into<String>, origin: &Origin) -> Self {
+        Error::Syntax { problem: problem.into(), origin: origin.clone() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (origin, message) = match self {
+            Error::Help(text) => return f.write_str(text),
+            Error::Unknown { option, suggestion: Some(near), origin } => {
+                (origin, format!("unknown option {option:.200}; did you mean {near}?"))
+            }
+            Error::Unknown { option, origin, .. } => {
+                (origin, format!("unknown option {option:.200}; --help lists the options"))
+            }
+            Error::MissingValue { option, origin } => (
+                origin,
+                format!("{option} needs a value; write one that starts with `-` as {option}=VALUE"),
+            ),
+            Error::Invalid { option, value, reason, origin } => {
+                (origin, format!("invalid value `{value:.200}` for {option}: {reason:.400}"))
+            }
+            Error::Syntax { problem, origin } => (origin, problem.clone()),
+            Error::Io { path, cause, origin } => {
+                (origin, format!("cannot read {}: {cause}", path.display()))
+            }
+        };
+        match origin {
+            Origin::File { .. } => f.write_str(&printable(&format!("{origin}: {message}"))),
+            _ => f.write_str(&printable(&message)),
+        }
+    }
 }
 
 // `main` prints a returned error with `Debug`.
@@ -69,3 +75,5 @@ impl fmt::Debug for Error {
         fmt::Display::fmt(self, f)
     }
 }
+
+impl std::error::Error for Error {}

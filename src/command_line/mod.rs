@@ -1,20 +1,30 @@
 //! A command-line helper with no schema: ask for each option where you need it.
 
+mod compound;
 mod error;
+mod expand;
+mod files;
 mod help;
 mod key;
+mod layers;
+mod origin;
 mod token;
 mod value;
 
 use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::path::Path;
+use std::str::FromStr;
 
+pub use compound::{Separated, Sweep};
 pub use error::Error;
 pub use key::Key;
+pub use origin::Origin;
 pub use value::Value;
 
-use crate::spelling::nearest;
-use help::Asked;
-use token::{Kind, Token};
+use expand::Expansion;
+use key::Asked;
+use layers::Layers;
 
 /// The result of a [`CommandLine`] call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -35,22 +45,32 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// The getters are the only record of which options exist, so call every one on every run.
 #[derive(Debug)]
 pub struct CommandLine {
-    tokens: Vec<Token>,
-    asked: Vec<Asked>,
+    layers: Layers,
+    reads_files: bool,
     about: String,
+    /// Each option read so far, and where its value came from.
+    asked: Vec<(Asked, Origin)>,
+    /// An error that was set aside because help seemed to be wanted.
     deferred: Option<Error>,
 }
 
 impl CommandLine {
-    /// The arguments of this process.
+    /// The arguments of this process, with `@FILE` and `--flagfile=FILE` expanded in place.
     pub fn from_env() -> Result<Self> {
         Self::from_args(std::env::args_os().skip(1))
     }
 
-    /// The given arguments, without a program name.
+    /// The same for the given arguments, which do not include a program name.
     pub fn from_args(args: impl IntoIterator<Item: Into<OsString>>) -> Result<Self> {
-        let tokens = token::lex(args.into_iter().map(Into::into))?;
-        Ok(Self { tokens, asked: Vec::new(), about: String::new(), deferred: None })
+        Self::new(args.into_iter().map(|arg| (arg, Origin::Arguments)), true)
+    }
+
+    fn new(
+        args: impl IntoIterator<Item = (impl Into<OsString>, Origin)>,
+        reads_files: bool,
+    ) -> Result<Self> {
+        let layers = Layers { arguments: Expansion::of(args, reads_files)?, ..Layers::default() };
+        Ok(Self { layers, reads_files, about: String::new(), asked: Vec::new(), deferred: None })
     }
 
     /// Sets the text that `--help` shows above the options.
@@ -58,22 +78,43 @@ impl CommandLine {
         Self { about: text.into(), ..self }
     }
 
-    /// Whether the switch is on: `--key` or `--key=true`.
+    /// Takes what the arguments leave out from the environment: with the prefix `APP_`,
+    /// `--num-threads` is `APP_NUM_THREADS`.
+    pub fn or_env(mut self, prefix: &str) -> Self {
+        self.layers.environment_prefixes.push(prefix.into());
+        self
+    }
+
+    /// Takes what the arguments, the environment and earlier files leave out from a file of
+    /// `KEY=VALUE` lines.
+    pub fn or_config(mut self, path: impl AsRef<Path>) -> Result<Self> {
+        let text = expand::read(path.as_ref(), &Origin::Arguments);
+        let settings =
+            self.unless_help(text.and_then(|text| files::assignments(&text, path.as_ref())))?;
+        self.layers.configs.push(settings);
+        Ok(self)
+    }
+
+    /// Lets any of `prefixes` stand before an argument's name. The longest that fits is taken off.
+    pub fn strip_prefixes(mut self, prefixes: &[&str]) -> Self {
+        self.layers.name_prefixes.extend(prefixes.iter().map(|prefix| token::normalize(prefix)));
+        self
+    }
+
+    /// Whether the switch is on: `--key` or `--key=true`, against `--no-key` or `--key=false`.
     pub fn check_flag(&mut self, key: impl Key) -> Result<bool> {
-        Ok(self.get_argument(key)?.unwrap_or(false))
+        Ok(self.all(key)?.pop().unwrap_or(false))
     }
 
     /// The value of `--key=value` or `--key value`. The last one wins, and `--key=` unsets it.
     pub fn get_argument<T: Value>(&mut self, key: impl Key) -> Result<Option<T>> {
-        let parse = |text: &OsStr| (!text.is_empty()).then(|| T::parse(text)).transpose();
-        Ok(self.read(&key, (!T::SWITCH).then(T::placeholder), parse)?.pop().flatten())
+        self.last(Asked::of::<T>(&key), T::parse)
     }
 
     /// The items of `--key=a,b,c`. Repeats append, and `--key=` empties the list.
     pub fn get_list<T: Value>(&mut self, key: impl Key) -> Result<Option<Vec<T>>> {
-        let placeholder = format!("{},...", T::placeholder());
-        let lists = self.read(&key, Some(placeholder), |text| value::split(text, ','))?;
-        Ok(lists.into_iter().reduce(|mut all, list| {
+        let lists = self.all::<Separated<T, ','>>(key)?.into_iter().map(|list| list.0);
+        Ok(lists.reduce(|mut all, list| {
             if list.is_empty() {
                 all.clear();
             }
@@ -82,9 +123,36 @@ impl CommandLine {
         }))
     }
 
+    /// The last value, or `default`, which help shows. The type decides what `--key=` means.
+    pub fn get_or<T: Value + Display>(&mut self, key: impl Key, default: T) -> Result<T> {
+        let asked = Asked { default: Some(default.to_string()), ..Asked::of::<T>(&key) };
+        Ok(self.read(asked, T::parse)?.pop().unwrap_or(default))
+    }
+
+    /// [`get_argument`](Self::get_argument) with your own parser, for ranges, sets and bare
+    /// hexadecimal. Its error should say what was expected.
+    pub fn get_with<T>(
+        &mut self,
+        key: impl Key,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Option<T>> {
+        self.last(Asked::of::<OsString>(&key), |text| parse(value::utf8(text)?))
+    }
+
     /// The value of each occurrence, in order and unsplit.
     pub fn all<T: Value>(&mut self, key: impl Key) -> Result<Vec<T>> {
-        self.read(&key, (!T::SWITCH).then(T::placeholder), T::parse)
+        self.read(Asked::of::<T>(&key), T::parse)
+    }
+
+    /// Where the value of an option that has been read came from.
+    pub fn origin(&self, key: impl Key) -> Origin {
+        let names: Vec<_> = key.names().split('|').map(token::normalize).collect();
+        let is_it =
+            |asked: &Asked| asked.names.iter().any(|name| names.contains(&token::normalize(name)));
+        self.asked
+            .iter()
+            .rfind(|(asked, _)| is_it(asked))
+            .map_or(Origin::Default, |(_, origin)| origin.clone())
     }
 
     /// The positional words.
@@ -93,85 +161,60 @@ impl CommandLine {
     ///
     /// [`Error::Help`] under `--help` or `-h`, and [`Error::Unknown`] if no getter read an option.
     pub fn finish(self) -> Result<Vec<OsString>> {
-        if self.wants_help() {
-            return Err(Error::Help(help::text(&self.about, &self.asked)));
-        } else if let Some(error) = self.deferred {
-            return Err(error);
-        }
-        let known = self.asked.iter().flat_map(|asked| &asked.names).map(String::as_str);
-        let unread = self.tokens.into_iter().filter(|token| !token.read);
-        unread
-            .map(|token| match token.kind {
-                Kind::Word(word) | Kind::Literal(word) => Ok(word),
-                Kind::Option { name, written, .. } => Err(Error::Unknown {
-                    option: written,
-                    suggestion: nearest(&name, known.clone().chain(["help"])).map(key::dashed),
-                }),
-            })
-            .collect()
-    }
-
-    /// A program that reads `help` or `h` keeps that name for itself.
-    fn wants_help(&self) -> bool {
-        let is_help = |kind: &Kind| matches!(kind, Kind::Option { name, .. } if name == "help" || name == "h");
-        self.tokens.iter().any(|token| !token.read && is_help(&token.kind))
-    }
-
-    /// Records `key` and parses each of its occurrences. With no placeholder it is a switch.
-    fn read<T>(
-        &mut self,
-        key: &impl Key,
-        placeholder: Option<String>,
-        parse: impl Fn(&OsStr) -> Result<T, String>,
-    ) -> Result<Vec<T>> {
-        let names = key.names().split('|').map(String::from).collect();
-        let asked = Asked { names, placeholder, help: key.help().into() };
-        let values = (0..self.tokens.len())
-            .filter_map(|index| self.claim(index, &asked, &parse).transpose())
-            .collect::<Vec<_>>();
-        if self.asked.iter().all(|earlier| earlier.names != asked.names) {
-            self.asked.push(asked);
-        }
-        match values.into_iter().collect() {
-            // Someone who asks for help should get it, whatever else is wrong. The error is kept in
-            // case a later getter takes `-h` for itself.
-            Err(error) if self.wants_help() => {
-                self.deferred.get_or_insert(error);
-                Ok(Vec::new())
+        let asked: Vec<_> = self.asked.into_iter().map(|(asked, _)| asked).collect();
+        match self.deferred {
+            _ if self.layers.wants_help() => {
+                Err(Error::Help(help::text(&self.about, &asked, self.reads_files)))
             }
-            values => values,
+            Some(error) => Err(error),
+            None => self.layers.finish(&asked),
         }
     }
 
-    /// The value at `index`, if the token there is the option asked for.
-    fn claim<T>(
+    fn last<T>(
         &mut self,
-        index: usize,
-        asked: &Asked,
+        asked: Asked,
         parse: impl Fn(&OsStr) -> Result<T, String>,
     ) -> Result<Option<T>> {
-        let [token, rest @ ..] = &mut self.tokens[index..] else { return Ok(None) };
-        let Kind::Option { name, written, value } = &token.kind else { return Ok(None) };
-        if !asked.names.contains(name) {
-            return Ok(None);
+        let parse = |text: &OsStr| (!text.is_empty()).then(|| parse(text)).transpose();
+        Ok(self.read(asked, parse)?.pop().flatten())
+    }
+
+    /// Records what was asked for, and parses each occurrence.
+    fn read<T>(
+        &mut self,
+        asked: Asked,
+        parse: impl Fn(&OsStr) -> Result<T, String>,
+    ) -> Result<Vec<T>> {
+        let occurrences = self.layers.take(&asked)?;
+        let origin = occurrences.last().map_or(Origin::Default, |last| last.setting.origin.clone());
+        match self.asked.iter_mut().find(|(earlier, _)| earlier.names == asked.names) {
+            Some((_, earlier)) => *earlier = origin,
+            None => self.asked.push((asked, origin)),
         }
-        token.read = true;
-        let text = match (value, &asked.placeholder, rest.first_mut()) {
-            (Some(text), ..) => text.as_os_str(),
-            (None, None, _) => OsStr::new("true"),
-            (None, Some(_), Some(Token { kind: Kind::Word(word), read })) => {
-                *read = true;
-                word
+        let values = occurrences.iter().map(|occurrence| occurrence.parse(&parse)).collect();
+        self.unless_help(values)
+    }
+
+    /// Someone who asks for help should get it, whatever else is wrong. The error is kept in case a
+    /// later getter takes `-h` for itself.
+    fn unless_help<T: Default>(&mut self, result: Result<T>) -> Result<T> {
+        match result {
+            Err(error) if self.layers.wants_help() => {
+                self.deferred.get_or_insert(error);
+                Ok(T::default())
             }
-            (None, Some(placeholder), _) => {
-                let (option, placeholder) = (written.clone(), placeholder.clone());
-                return Err(Error::MissingValue { option, placeholder });
-            }
-        };
-        parse(text).map(Some).map_err(|reason| Error::Invalid {
-            option: written.clone(),
-            value: text.display().to_string(),
-            reason,
-        })
+            result => result,
+        }
+    }
+}
+
+/// Options from one string, split as a shell would. It never opens a file, so the string may come
+/// from a caller that should not be able to make the program read one.
+impl FromStr for CommandLine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::new(files::words(text, None)?, false)
     }
 }

@@ -22,22 +22,6 @@ pub(super) fn utf8(text: &OsStr) -> Result<&str, String> {
     text.to_str().ok_or_else(|| "expected UTF-8 text".into())
 }
 
-/// Reads each item between `separator`s. Empty text has no items.
-pub(super) fn split<T: Value>(text: &OsStr, separator: char) -> Result<Vec<T>, String> {
-    let text = utf8(text)?;
-    let item = |(index, item): (usize, &str)| {
-        T::parse(item.trim().as_ref()).map_err(|reason| match item.trim() {
-            _ if item == text => reason,
-            "" => format!("item {} is empty: {reason}", index + 1),
-            item => format!("item {} is `{item}`: {reason}", index + 1),
-        })
-    };
-    if text.is_empty() {
-        return Ok(Vec::new());
-    }
-    text.split(separator).enumerate().map(item).collect()
-}
-
 impl Value for bool {
     const SWITCH: bool = true;
 
@@ -55,7 +39,7 @@ impl Value for bool {
 }
 
 /// Reads a decimal or `0x` integer within `min..=max`. A leading zero does not mean octal.
-fn integer(text: &OsStr, min: i128, max: i128) -> Result<i128, String> {
+pub(super) fn integer(text: &OsStr, min: i128, max: i128) -> Result<i128, String> {
     let text = utf8(text)?.trim();
     let (sign, unsigned) = text.split_at(usize::from(text.starts_with(['+', '-'])));
     let parsed = match unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")) {

@@ -1,0 +1,159 @@
+//! Each example, built and run as a user would.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use support::{Run, finish};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn command(name: &str, line: &str) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(ROOT).args([
+        "run",
+        "--quiet",
+        "--offline",
+        "--profile=test",
+        "--example",
+        name,
+        "--",
+    ]);
+    cargo.args(shlex::split(line).unwrap());
+    cargo
+}
+
+#[track_caller]
+fn example(name: &str, line: &str, status: i32) -> Run {
+    let run = finish(&mut command(name, line), b"");
+    assert_eq!(run.status, Some(status), "{name} {line}\n{}{}", run.stdout, run.stderr);
+    run
+}
+
+/// The cells of each row of a report.
+fn rows(report: &str) -> Vec<Vec<&str>> {
+    let rows = report.lines().filter_map(|line| line.strip_prefix('│')?.strip_suffix('│'));
+    rows.skip(1).map(|row| row.split('┆').map(str::trim).collect()).collect()
+}
+
+#[test]
+fn every_example_has_help_and_refuses_an_unknown_option() {
+    for file in fs::read_dir(Path::new(ROOT).join("examples")).unwrap() {
+        if let Some(name) = file.unwrap().file_name().to_str().unwrap().strip_suffix(".rs") {
+            assert!(example(name, "--help", 0).stdout.contains("Options:"));
+            assert!(example(name, "--no-such-option", 2).stderr.contains("unknown option"));
+        }
+    }
+}
+
+#[test]
+fn command_line() {
+    let printed = example("00_command_line", "--m 64 --tile=32,16 --verify a.bin", 0).stdout;
+    assert_eq!(printed, "verify: true\nm: 64\ntile: [32, 16]\nwords: [\"a.bin\"]\n");
+}
+
+#[test]
+fn gemm_passes_over_sweeps_in_any_layouts() {
+    let layouts = "--a='RowMajorInterleaved<4>' --b='TensorOpMultiplicand<16,64>' --c='ColumnMajor(stride=70)'";
+    let report = example(
+        "01_basic_gemm",
+        &format!("--m=1:65:32 --n=7 --k=64,128 --alpha=-2 --beta=0.5 {layouts}"),
+        0,
+    )
+    .stdout;
+    let sizes: Vec<_> = rows(&report).iter().map(|row| row[..3].join("x")).collect();
+    assert_eq!(sizes, ["1x7x64", "1x7x128", "33x7x64", "33x7x128", "65x7x64", "65x7x128"]);
+    assert!(report.ends_with("Passed\n"));
+}
+
+#[test]
+fn gemm_tells_rounding_from_a_wrong_element() {
+    for problem in
+        ["--k=1", "--k=100000 --alpha=1e6", "--k=1048576 --iterations=1", "--k=5000 --f64"]
+    {
+        example("01_basic_gemm", &format!("--m=3 --n=5 {problem}"), 0);
+        let report =
+            example("01_basic_gemm", &format!("--m=3 --n=5 {problem} --plant-error"), 1).stdout;
+        assert!(
+            report.contains("1 wrong; the first, at [1, 2]") && report.ends_with("Failed\n"),
+            "{report}"
+        );
+    }
+    assert!(example("01_basic_gemm", "--m=1:9:0", 2).stderr.contains("step"));
+    assert!(example("01_basic_gemm", "--c='RowMajor(stride=2)'", 2).stderr.contains("lose data"));
+}
+
+#[test]
+fn relayout() {
+    for line in [
+        "--from=TensorNHWC --to='TensorNCxHWx<32>' --extent=2,5,7,64",
+        "--from=RowMajor --to='Sw<3,3,3> o RowMajor' --extent=72,64",
+    ] {
+        assert!(example("02_relayout", line, 0).stdout.ends_with("Passed\n"));
+    }
+}
+
+#[test]
+fn visualize_layout_is_short_and_draws_as_the_tool_does() {
+    let line = "'TensorOpMultiplicand<16,64>' --extent=64,16 --stride=72 --vectorize=8 --output-shape=64,4";
+    assert_eq!(example("03_visualize_layout", line, 0).stdout, support::tilescope(line));
+    assert!(include_str!("../examples/03_visualize_layout.rs").lines().count() < 50);
+}
+
+#[test]
+fn runtime_config() {
+    let line = "--config=examples/runtime.conf -rt-int8=0 --batches=1:4";
+    let report =
+        finish(command("04_runtime_config", line).env("RT_THREADS", "8").env("RT_INT8", "1"), b"")
+            .stdout;
+    let expected = [
+        ["threads", "8", "$RT_THREADS"],
+        ["backends", "gpu;cpu", "examples/runtime.conf:3"],
+        ["placement", r#"[(0, "cpu"), (3, "gpu")]"#, "examples/runtime.conf:4"],
+        ["batches", "[1, 2, 3, 4]", "arguments"],
+        ["tile", "128x128x64", "default"],
+        ["int8", "false", "arguments"],
+        ["debug", "false", "default"],
+        ["plugin", "[]", "default"],
+        ["compiler", "256 registers, pass mask 0x1f", "examples/runtime.conf:5"],
+        ["workers", "8", "from threads and debug"],
+        ["quantize", "false", "from int8 and debug"],
+    ];
+    assert_eq!(rows(&report), expected);
+}
+
+#[test]
+fn another_crate_can_use_the_helper_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let manifest = format!(
+        "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n\
+         [dependencies]\ntilescope = {{ path = '{ROOT}', default-features = false }}\n"
+    );
+    fs::create_dir(folder.path().join("src")).unwrap();
+    fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
+    // The same versions are already downloaded.
+    for (from, to) in [("Cargo.lock", "Cargo.lock"), ("examples/00_command_line.rs", "src/main.rs")]
+    {
+        fs::copy(Path::new(ROOT).join(from), folder.path().join(to)).unwrap();
+    }
+    let cargo = |line: &str| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .current_dir(&folder)
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("user"));
+        let run = finish(cargo.args(["--quiet", "--offline"]).args(line.split(' ')), b"");
+        assert_eq!(run.status, Some(0), "{}", run.stderr);
+        run.stdout
+    };
+    assert!(cargo("run -- --m=3").contains("m: 3"));
+    let tree = cargo("tree");
+    assert!(
+        tree.contains("lexopt")
+            && !["rayon", "ndarray", "comfy-table", "approx"]
+                .iter()
+                .any(|heavy| tree.contains(heavy)),
+        "{tree}"
+    );
+}
