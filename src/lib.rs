@@ -28,6 +28,8 @@ mod text;
 pub use command_line::CommandLine;
 
 #[cfg(feature = "full")]
+pub mod analysis;
+#[cfg(feature = "full")]
 #[doc(hidden)]
 pub mod commands;
 #[cfg(feature = "full")]

@@ -73,11 +73,11 @@ fn a_file_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_mistake_is_reported_with_file_line_and_column() {
     let expected = "\
-error: my.layouts:7:15: unknown name `Cols`; `tilescope list` shows the named layouts
-      stride ld = Cols + P
-                  ^^^^
+error: my.layouts:7:15: unknown name `Wheel`; `tilescope list` shows the named layouts
+      stride ld = Wheel + P
+                  ^^^^^
 ";
-    assert_eq!(with_file(PADDED.replace("= C + P", "= Cols + P"), "'Padded<1>'").stderr, expected);
+    assert_eq!(with_file(PADDED.replace("= C + P", "= Wheel + P"), "'Padded<1>'").stderr, expected);
 
     for (definition, start) in [
         ("layout A\n  extnt R\n  offset R:1", "2:3: expected `extent`, found `extnt`"),

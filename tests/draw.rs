@@ -309,3 +309,29 @@ fn options_can_come_from_files() {
     let drawn = finish(command("@args --output_shape=2").current_dir(&folder), b"");
     assert_eq!(drawn.stdout, "(0, 0)|(1, 0)\n(0, 1)|(1, 1)\n");
 }
+
+#[test]
+fn logical_marks_the_boundaries_of_nested_modes() {
+    let expected = "
+((1,2,2),(2,2)):((0,1,4),(2,8))
+       0    1    2    3 
+    +----+----#----+----+
+ 0  |  0 |  2 |  8 | 10 |
+    +----+----#----+----+
+ 1  |  1 |  3 |  9 | 11 |
+    +====+====#====+====+
+ 2  |  4 |  6 | 12 | 14 |
+    +----+----#----+----+
+ 3  |  5 |  7 | 13 | 15 |
+    +----+----#----+----+
+";
+    assert_eq!(tilescope("'((1,2,2),(2,2)):((0,1,4),(2,8))'"), picture(expected));
+}
+
+#[test]
+fn with_a_dtype_a_row_is_one_row_of_banks() {
+    assert_eq!(
+        tilescope("RowMajor --extent=2,32 --dtype=f32 --vectorize=16"),
+        "(0, 0..15)|(0, 16..31)\n(1, 0..15)|(1, 16..31)\n"
+    );
+}

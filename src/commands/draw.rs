@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use super::input::{self, Input, Positive};
 use super::output::{Format, Output};
-use super::{Error, tell};
+use super::{Error, tell, tell_notes};
 use crate::command_line::Value;
 use crate::layout::Collisions;
-use crate::notation::{Reading, Remedy};
+use crate::notation::{Dtype, Reading, Remedy};
 use crate::render::{self, Json};
 use crate::view::{Options, Window};
 use crate::{CommandLine, Grid, Reader};
@@ -19,6 +19,9 @@ Shows how a tensor layout arranges a tile in memory.
 Usage:
   tilescope LAYOUT [OPTIONS]   draw a CUTLASS class or a CuTe layout; - reads standard input
   tilescope list [TEXT]        list the named layouts
+  tilescope eval EXPR          evaluate CuTe's layout algebra
+  tilescope info LAYOUT        size, overlaps, widest vector, swizzle, and the simplest CuTe form
+  tilescope compare A B        whether two layouts are equal, or where they differ
 
 Examples:
   tilescope RowMajor --extent=16,16
@@ -65,6 +68,7 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     }
 
     let options = Options {
+        element_bits: input.dtype.as_ref().map(Dtype::bits),
         output_shape: input::sizes(shape).unwrap_or_default(),
         vectorize: vectorize.map_or(1, |Positive(slots)| slots),
         window: window.unwrap_or_default(),
@@ -87,10 +91,12 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let [text] = input::texts(words, "one layout")?;
     let reader = input.reader()?;
     let reading = reader.layout(&text)?;
+    tell_notes(&reading.notes);
 
     let render = match format {
         Format::Json => {
-            let data = Json::new(&reading.chain, &options.window)?;
+            let chain = reading.into_cute().chain;
+            let data = Json::new(&chain, &options.window)?;
             output.write(|out| render::json(&data, out))?;
             return Ok(ExitCode::SUCCESS);
         }
@@ -103,7 +109,7 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         View::Logical
     }) {
         View::Memory => Grid::memory(&reading.chain, &options)?,
-        View::Logical => Grid::logical(&reading.chain, &options)?,
+        View::Logical => Grid::logical(&reading.clone().into_cute().chain, &options)?,
     };
     output.write(|out| render(&grid, out))?;
     if let found @ Collisions { slots: 1.., .. } = grid.collisions() {

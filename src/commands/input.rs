@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::Error;
 use crate::command_line::Value;
-use crate::notation::Catalogue;
+use crate::notation::{Catalogue, Dtype, SwizzleUnit};
 use crate::{CommandLine, Reader, text};
 
 /// A size or a count.
@@ -51,27 +51,76 @@ impl Definitions {
 pub(super) struct Input {
     extent: Option<Vec<i64>>,
     stride: Option<Vec<i64>>,
+    pub dtype: Option<Dtype>,
+    defines: Vec<Define>,
+    swizzle_unit: Option<SwizzleUnit>,
+    base: Option<u64>,
     definitions: Definitions,
 }
 
 impl Input {
     pub fn read(cmd: &mut CommandLine) -> Result<Self, Error> {
         Ok(Self {
-            extent: sizes(
-                cmd.get_list(("extent", "the size of each axis (default: 32,8 in whole tiles)"))?,
-            ),
+            extent: sizes(cmd.get_list((
+                "extent",
+                "the size of each axis (default: 32,8 in whole tiles), or of each ?",
+            ))?),
             stride: cmd
-                .get_list(("stride", "the class's strides (default: packed)"))?
+                .get_list(("stride", "a class's strides (default: packed), or each ? in a stride"))?
                 .filter(|list| !list.is_empty()),
+            dtype: cmd.get_argument((
+                "dtype",
+                "the element type, such as f16 or e4m3, or its width in bits",
+            ))?,
+            defines: cmd.all(("define", "binds a name that the text uses; may repeat"))?,
+            swizzle_unit: cmd.get_argument(("swizzle-unit", "what the DSL's S<…> acts on"))?,
+            base: cmd.get_argument(("base", "the byte address of offset 0"))?,
             definitions: Definitions::read(cmd)?,
         })
     }
 
     pub fn reader(self) -> Result<Reader, Error> {
-        Ok(Reader::new()
+        let reader = Reader::new()
             .catalogue(self.definitions.catalogue()?)
             .extent(self.extent)
-            .stride(self.stride))
+            .stride(self.stride);
+        // Only the low bits of an address matter.
+        let reader = reader
+            .dtype(self.dtype)
+            .swizzle_unit(self.swizzle_unit)
+            .base(self.base.map(|base| (base % (1 << 56)) as i64));
+        Ok(self.defines.iter().fold(reader, |reader, Define(name, text)| reader.define(name, text)))
+    }
+}
+
+struct Define(String, String);
+
+impl Value for Define {
+    fn placeholder() -> String {
+        "NAME=VALUE".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_.:".contains(c))
+        };
+        let parts = text
+            .to_str()
+            .and_then(|text| text.split_once('='))
+            .filter(|(name, _)| is_name(name.trim()));
+        parts
+            .map(|(name, text)| Self(name.into(), text.into()))
+            .ok_or_else(|| "expected NAME=VALUE".into())
+    }
+}
+
+impl Value for SwizzleUnit {
+    fn placeholder() -> String {
+        "bytes|elements".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        choice(text, &[("bytes", SwizzleUnit::Bytes), ("elements", SwizzleUnit::Elements)])
     }
 }
 

@@ -1,7 +1,10 @@
 //! The commands: options in, calls to the library, results out.
 
+mod compare;
 mod draw;
 mod error;
+mod eval;
+mod info;
 mod input;
 mod list;
 mod output;
@@ -16,7 +19,8 @@ use error::Error;
 type Command = fn(CommandLine) -> Result<ExitCode, Error>;
 
 /// Any other first word is a layout to draw.
-const COMMANDS: [(&str, Command); 1] = [("list", list::run)];
+const COMMANDS: [(&str, Command); 4] =
+    [("list", list::run), ("eval", eval::run), ("info", info::run), ("compare", compare::run)];
 
 /// Runs the command that `args` name, and gives its exit status.
 pub fn run(mut args: Vec<OsString>) -> ExitCode {
@@ -43,4 +47,8 @@ pub fn run(mut args: Vec<OsString>) -> ExitCode {
 fn tell(kind: &str, message: impl std::fmt::Display) {
     // If that is closed there is nobody to tell, and `eprintln!` would panic.
     let _ = writeln!(io::stderr(), "{kind}: {message}");
+}
+
+fn tell_notes(notes: &[String]) {
+    notes.iter().for_each(|note| tell("note", crate::text::printable(note)));
 }

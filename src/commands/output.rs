@@ -35,6 +35,8 @@ impl Value for Format {
     }
 }
 
+const OUTPUT: (&str, &str) = ("output|o", "write to this file, whole or not at all");
+
 /// `--format` and `--output`.
 #[derive(Default)]
 pub(super) struct Output {
@@ -49,8 +51,29 @@ impl Output {
                 "format",
                 "plain, json or csv (default: by the extension of --output)",
             ))?,
-            path: cmd.get_argument(("output|o", "write to this file, whole or not at all"))?,
+            path: cmd.get_argument(OUTPUT)?,
         })
+    }
+
+    /// For a command whose result is a few lines.
+    pub fn read_report(cmd: &mut CommandLine) -> Result<Self, Error> {
+        let format = |text: &str| choice(text.as_ref(), &FORMATS[..2]);
+        Ok(Self {
+            format: cmd.get_with(("format", "plain or json"), format)?,
+            path: cmd.get_argument(OUTPUT)?,
+        })
+    }
+
+    /// Writes `text`, or `data` if the format is JSON.
+    pub fn report(&self, text: &str, data: serde_json::Value) -> Result<(), Error> {
+        let is_json = self.format()? == Format::Json;
+        match self
+            .write(|out| if is_json { writeln!(out, "{data}") } else { writeln!(out, "{text}") })
+        {
+            // The exit status still has a finding to tell.
+            Err(Error::Write { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            result => result,
+        }
     }
 
     pub fn format(&self) -> Result<Format, Error> {

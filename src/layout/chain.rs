@@ -18,6 +18,11 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Whether it is known to give each output for exactly one input.
+    pub(crate) fn is_bijection(&self) -> bool {
+        !matches!(self, Stage::Layout(_))
+    }
+
     fn at(&self, input: i64) -> i64 {
         match self {
             Stage::Layout(layout) => layout.at(input),
@@ -80,6 +85,10 @@ impl From<Layout> for Chain {
 impl Chain {
     /// `stage o self`. Law: `then(stage).offset(c) == stage(offset(c))`.
     pub fn then(mut self, mut stage: Stage) -> Result<Self, Error> {
+        // CuTe needs a function before an offset, and `1:1` stands for none.
+        if Ok(&stage) == Layout::leaf(1, 1).map(Stage::Layout).as_ref() {
+            return Ok(self);
+        }
         if let Stage::Offset(constant) = &mut stage {
             *constant = in_range((*constant).into())?;
             if let Some(Stage::Offset(earlier)) =
@@ -109,16 +118,31 @@ impl Chain {
         Ok(self)
     }
 
+    /// [`then`](Self::then) for each of `stages`, in the order applied.
+    pub fn then_all(self, stages: impl IntoIterator<Item = Stage>) -> Result<Self, Error> {
+        stages.into_iter().try_fold(self, Chain::then)
+    }
+
     /// `outer o self`: this chain's offsets are taken as indices into `outer`, first axis fastest.
-    pub fn into_indices_of(mut self, outer: &Chain) -> Result<Self, Error> {
-        if outer.is_cropped() {
-            // Step over the indices that the crop left out.
-            let padded = Layout::compact(&outer.inner.modes().iter().map(Layout::size).collect())?;
-            self = self.then(Stage::Layout(Layout::new(outer.extent(), padded.stride())?))?;
+    pub fn into_indices_of(self, outer: &Chain) -> Result<Self, Error> {
+        let Chain { inner, outer, .. } = outer.uncropped()?;
+        self.then(Stage::Layout(inner))?.then_all(outer)
+    }
+
+    /// The same offsets from an inner layout that is exactly the extent.
+    pub(crate) fn uncropped(&self) -> Result<Self, Error> {
+        if !self.is_cropped() {
+            return Ok(self.clone());
         }
-        let mut stages =
-            [Stage::Layout(outer.inner.clone())].into_iter().chain(outer.outer.clone());
-        stages.try_fold(self, Chain::then)
+        // A new first stage steps over the indices that the crop left out.
+        let padded = Layout::compact(&self.inner.modes().iter().map(Layout::size).collect())?;
+        let skipping = Chain::from(Layout::new(self.extent(), padded.stride())?);
+        skipping.then(Stage::Layout(self.inner.clone()))?.then_all(self.outer.clone())
+    }
+
+    pub(crate) fn without_last(mut self) -> Self {
+        self.outer.pop();
+        self
     }
 
     /// Only the coordinates below `extent`. Law: each keeps its offset.
@@ -213,6 +237,15 @@ impl Chain {
             offset += self.inner.modes()[axis].at(coordinate);
         }
         Ok(self.outer.iter().fold(offset, |offset, stage| stage.at(offset)))
+    }
+
+    /// The coordinate at a place in row-major order.
+    pub(crate) fn coordinate_at(&self, mut place: i64) -> Vec<i64> {
+        let mut coordinate = vec![0; self.rank()];
+        for (coordinate, extent) in coordinate.iter_mut().zip(&self.extent).rev() {
+            (*coordinate, place) = (place % extent, place / extent);
+        }
+        coordinate
     }
 
     pub(super) fn reserved(&self) -> i64 {

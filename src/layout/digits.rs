@@ -134,15 +134,6 @@ impl Digits {
         )
     }
 
-    /// Each of `modes` with its weight in the index.
-    pub fn weighted(modes: &[Mode]) -> impl Iterator<Item = (Mode, i64)> {
-        modes.iter().scan(1_i64, |product, &mode| {
-            let weight = *product;
-            *product = weight.saturating_mul(mode.size);
-            Some((mode, weight))
-        })
-    }
-
     /// Fails if the offsets of `modes` could overflow.
     pub fn check(modes: &[Mode]) -> Result<(), Error> {
         let add = |span, mode: &Mode| {
@@ -152,7 +143,7 @@ impl Digits {
     }
 
     fn of(modes: &[Mode]) -> impl Iterator<Item = Digit> {
-        Self::weighted(modes).map(|(mode, weight)| Digit {
+        Mode::weighted(modes).map(|(mode, weight)| Digit {
             weight,
             limit: mode.size,
             gain: mode.stride,

@@ -1,4 +1,4 @@
-use super::{IntTuple, Layout};
+use super::{IntTuple, Layout, in_range};
 
 /// Why a layout cannot be made or used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,6 +36,18 @@ pub enum Error {
         "to find the coordinate in a slot, its axes must fit in 61 bits together, and these do not; --view=logical has no such limit"
     )]
     CoordinateTooWide,
+    #[error("the order {order} does not match the shape {shape}")]
+    OrderMismatch { shape: IntTuple, order: IntTuple },
+    #[error(
+        "the composition is not a layout: at index {index} its offset is {actual}, and a layout of this shape that fits the other indices would have {needed}"
+    )]
+    NotALayout { index: i64, actual: i64, needed: i64 },
+    #[error("{operation} is not defined for {layout:.200}: {reason}")]
+    Refused { operation: &'static str, layout: String, reason: String },
+    #[error("a mode left alone by `_` must already be a (tile, rest) pair to be regrouped")]
+    KeptModeNotAPair,
+    #[error("the layouts are too irregular for this to be decided at their size")]
+    Undecided,
     #[error("the extents differ: {0} and {1}")]
     ExtentsDiffer(IntTuple, IntTuple),
     #[error("the layout needs {needed} slots, and its slice has {len}")]
@@ -44,4 +56,17 @@ pub enum Error {
     TargetOverlaps(i64),
     #[error("the layout is too irregular to find its lowest and highest offsets at this size")]
     TooIrregular,
+}
+
+impl Error {
+    pub(crate) fn refused(operation: &'static str, layout: impl ToString, reason: String) -> Self {
+        Error::Refused { operation, layout: layout.to_string(), reason }
+    }
+
+    pub(super) fn not_a_layout(index: i64, actual: i128, needed: i128) -> Self {
+        let error = || {
+            Ok(Error::NotALayout { index, actual: in_range(actual)?, needed: in_range(needed)? })
+        };
+        error().unwrap_or_else(|overflow| overflow)
+    }
 }

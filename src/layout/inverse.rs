@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::digits::Digits;
 use super::map::{HOLE, Step};
 use super::table::Table;
-use super::{Chain, Error, Field, Map, Packing, Stage};
+use super::{Chain, Error, Field, Map, Mode, Packing, Stage};
 
 /// Each sheet costs a pass over the slots. Past this many, a table is quicker.
 const MAX_SHEETS: usize = 32;
@@ -109,7 +109,7 @@ impl Chain {
             axes.iter().map(|axis| axis.iter().map(|mode| mode.size).product()).collect();
         let packing = Packing::new(self.extent(), &room)?;
         let gains = axes.iter().zip(packing.fields()).flat_map(|(axis, field)| {
-            Digits::weighted(axis).map(|(mode, weight)| (mode, weight << field.shift))
+            Mode::weighted(axis).map(|(mode, weight)| (mode, weight << field.shift))
         });
 
         let Some(inner) = Digits::inverses(gains, most) else { return Ok(None) };
@@ -120,8 +120,7 @@ impl Chain {
             let ways = match stage {
                 Stage::Layout(layout) => {
                     let modes = layout.modes_covering(hull.high + 1);
-                    let Some(ways) =
-                        Digits::inverses(Digits::weighted(&modes), most / sheets.len())
+                    let Some(ways) = Digits::inverses(Mode::weighted(&modes), most / sheets.len())
                     else {
                         return Ok(None);
                     };

@@ -210,3 +210,34 @@ fn relayout_moves_each_element_and_nothing_else() {
         assert!(overlaps || target == expected, "{from} to {to}");
     }
 }
+
+#[test]
+fn simplifying_keeps_the_offsets_and_adds_no_stage() {
+    let mut shorter = 0;
+    for chain in chains() {
+        let simple = chain.simplify();
+        assert_eq!(simple.offsets(), chain.offsets(), "{chain} became {simple}");
+        assert!(simple.outer().len() <= chain.outer().len());
+        shorter += usize::from(simple.outer().len() < chain.outer().len());
+    }
+    assert!(shorter > 500, "{shorter}");
+}
+
+#[test]
+fn the_first_difference_is_the_first() {
+    let mut rng = Rng::with_seed(13);
+    for a in chains() {
+        // A swizzle high up changes late offsets, or none.
+        let swizzle = Swizzle::new(1, rng.i64(0..5), rng.i64(1..12)).unwrap();
+        let late = Layout::new([rng.i64(1..3000), 2], [1, rng.i64(1..3000)]).unwrap();
+        for b in [Stage::Swizzle(swizzle), Stage::Layout(late)]
+            .map(|stage| a.clone().then(stage))
+            .into_iter()
+            .flatten()
+        {
+            let mut pairs = elements(&a).into_iter().zip(elements(&b));
+            let expected = pairs.find(|(a, b)| a != b).map(|((coordinate, _), _)| coordinate);
+            assert_eq!(a.first_difference(&b), Ok(expected), "{a} and {b}");
+        }
+    }
+}

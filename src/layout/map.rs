@@ -127,7 +127,8 @@ impl Map {
         runs.fold(0, gcd)
     }
 
-    fn with_periods(mut self, start: i64) -> Self {
+    /// Block lengths up to `most` at which the values might repeat, rising.
+    pub(super) fn likely_periods(&self, most: i64) -> Vec<i64> {
         let first_digits = self.steps.iter().find_map(|step| match step {
             Step::Digits(digits) => Some(digits),
             _ => None,
@@ -135,15 +136,19 @@ impl Map {
         let doublings = |weight: i64| {
             let first = weight / gcd(weight, self.scale);
             std::iter::successors(Some(first), |len| len.checked_mul(2))
-                .take_while(|&len| len <= MAX_PERIOD)
+                .take_while(|&len| len <= most)
         };
         let mut lens: Vec<i64> =
             first_digits.into_iter().flat_map(Digits::weights).flat_map(doublings).collect();
         lens.sort_unstable();
         lens.dedup();
+        lens
+    }
+
+    fn with_periods(mut self, start: i64) -> Self {
         // A period earns its place by reaching much further than the shorter ones do.
         let mut reach = 2;
-        for len in lens {
+        for len in self.likely_periods(MAX_PERIOD) {
             let earned = [(false, 2), (true, 8)].into_iter().find_map(|(by_points, fewest)| {
                 let period = Period { len, by_points };
                 let is_worth_trying = !by_points || (len <= MAX_POINTS && reach < MAX_POINTS);
@@ -191,6 +196,11 @@ impl Map {
             values = rest;
         }
         self.fill_by(shorter, start, values);
+    }
+
+    /// [`repeats`](Self::repeats) of a block of `len` inputs, judged by its bounds.
+    pub(super) fn repeats_of(&self, start: i64, len: i64, wanted: i64) -> (i64, i64) {
+        self.repeats(start, Period { len, by_points: false }, wanted)
     }
 
     /// How many blocks of inputs from `start`, up to `wanted`, each hold the values of the one

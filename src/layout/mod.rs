@@ -3,8 +3,10 @@
 //! Every layout is a [`Chain`]: an extent and stages applied right to left, each a [`Layout`]
 //! (`shape:stride`), a [`Swizzle`] or an added constant.
 
+mod algebra;
 mod bounds;
 mod chain;
+mod difference;
 mod digits;
 mod error;
 mod int_tuple;
@@ -12,19 +14,23 @@ mod inverse;
 #[cfg(test)]
 pub(crate) mod laws;
 mod map;
+mod mode;
 mod offsets;
 mod packing;
 mod relayout;
+mod simplify;
 mod strided;
 mod swizzle;
 mod table;
 
+pub use algebra::{Coordinate, Grouping, Tiler, Working};
 pub use chain::{Chain, Stage};
 pub use error::Error;
 pub use int_tuple::IntTuple;
 pub use inverse::{Collisions, Inverse};
+pub use mode::Mode;
 pub use relayout::relayout;
-pub use strided::{Layout, Mode};
+pub use strided::Layout;
 pub use swizzle::Swizzle;
 
 pub(crate) use inverse::Slots;

@@ -48,8 +48,8 @@ impl Chain {
             .zip(ranges.iter().rev())
             .map(|(place, range)| range.start * place.stride)
             .sum();
-        let skips = Digits::weighted(&places)
-            .any(|(place, weight)| place.size > 1 && place.stride != weight);
+        let skips =
+            Mode::weighted(&places).any(|(place, weight)| place.size > 1 && place.stride != weight);
         let mut steps = Vec::new();
         if skips || corner > 0 {
             steps.extend([Step::Digits(Digits::forward(&places)), Step::Add(corner)]);

@@ -2,16 +2,7 @@
 
 use std::fmt;
 
-use super::{Error, IntTuple, in_range};
-
-/// One `size:stride` of a layout, with nothing nested in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Mode {
-    /// How many steps there are.
-    pub size: i64,
-    /// How far each step moves the offset.
-    pub stride: i64,
-}
+use super::{Error, IntTuple, Mode, in_range};
 
 /// A CuTe layout, `shape:stride`.
 ///
@@ -90,7 +81,8 @@ impl Layout {
         }
     }
 
-    /// `shape` with no gaps, first mode fastest. Law: `at(i) == i`.
+    /// `shape` with no gaps, first mode fastest. Law: `at(i) == i`. As in CuTe, a mode of size 1 has
+    /// stride 0.
     pub fn compact(shape: &IntTuple) -> Result<Self, Error> {
         Self::packed(shape, 1, false)
     }
@@ -102,7 +94,7 @@ impl Layout {
 
     fn packed(shape: &IntTuple, mut stride: i64, last_fastest: bool) -> Result<Self, Error> {
         let items = match shape {
-            IntTuple::Int(size) => return Self::leaf(*size, stride),
+            IntTuple::Int(size) => return Self::leaf(*size, if *size == 1 { 0 } else { stride }),
             IntTuple::Tuple(items) => items,
         };
         let mut modes = Vec::with_capacity(items.len());
@@ -116,6 +108,29 @@ impl Layout {
             modes.reverse();
         }
         Self::tuple(modes)
+    }
+
+    /// The same nesting, with each leaf taken from `leaves`.
+    pub(super) fn with_leaves(
+        &self,
+        leaves: &mut impl Iterator<Item = Mode>,
+    ) -> Result<Self, Error> {
+        match self.as_leaf().map(|own| leaves.next().unwrap_or(own)) {
+            Some(leaf) => Self::leaf(leaf.size, leaf.stride),
+            None => Self::tuple(
+                self.modes()
+                    .iter()
+                    .map(|mode| mode.with_leaves(leaves))
+                    .collect::<Result<_, _>>()?,
+            ),
+        }
+    }
+
+    /// The highest offset plus one.
+    pub fn cosize(&self) -> i64 {
+        let mut cosize = 1;
+        self.for_each_leaf(&mut |leaf| cosize += (leaf.size - 1) * leaf.stride.max(0));
+        cosize
     }
 
     /// The number of coordinates.
@@ -132,6 +147,14 @@ impl Layout {
     pub fn modes(&self) -> &[Layout] {
         match &self.node {
             Node::Stride(_) => std::slice::from_ref(self),
+            Node::Modes(modes) => modes,
+        }
+    }
+
+    /// [`modes`](Self::modes), by value.
+    pub fn into_modes(self) -> Vec<Layout> {
+        match self.node {
+            Node::Stride(_) => vec![self],
             Node::Modes(modes) => modes,
         }
     }
@@ -195,21 +218,13 @@ impl Layout {
     /// The fewest flat modes that agree with this layout at each index below `count`, which may
     /// exceed the size. The slowest mode is no longer than `count` needs.
     pub(super) fn modes_covering(&self, count: i64) -> Vec<Mode> {
-        let leaves = self.leaves();
-        let mut modes: Vec<Mode> = Vec::with_capacity(leaves.len());
-        let mut rest = count;
-        for (k, leaf) in leaves.iter().enumerate() {
-            let size = if k + 1 == leaves.len() { rest } else { rest.min(leaf.size) };
-            rest = super::ceil_div(rest, size);
-            match modes.last_mut() {
-                _ if size == 1 => {}
-                Some(last) if last.size.checked_mul(last.stride) == Some(leaf.stride) => {
-                    last.size *= size;
-                }
-                _ => modes.push(Mode { size, stride: leaf.stride }),
-            }
+        let (mut modes, mut rest) = (self.leaves(), count);
+        let last = modes.len() - 1;
+        for (k, mode) in modes.iter_mut().enumerate() {
+            mode.size = if k == last { rest } else { rest.min(mode.size) };
+            rest = super::ceil_div(rest, mode.size);
         }
-        modes
+        Mode::coalesce(modes)
     }
 }
 

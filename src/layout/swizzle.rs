@@ -55,6 +55,25 @@ impl Swizzle {
         offset ^ if self.shift >= 0 { source >> self.shift } else { source << -self.shift }
     }
 
+    /// Its XORs of one bit each, which may be applied in any order.
+    pub(super) fn xors(self) -> impl Iterator<Item = Swizzle> {
+        (self.base..self.base + self.bits).map(move |base| Self { bits: 1, base, ..self })
+    }
+
+    /// After this many offsets the pattern repeats.
+    pub fn period(self) -> i64 {
+        1 << (self.bits() + self.base() + self.shift().abs())
+    }
+
+    /// The same swizzle of memory, for offsets in units of `to` bits rather than `from`. There is
+    /// none if the widths are not powers of two, or if it would reach inside the new unit.
+    pub fn in_units(self, from: u32, to: u32) -> Option<Swizzle> {
+        let moved = i64::from(from.checked_ilog2()?) - i64::from(to.checked_ilog2()?);
+        Self::new(self.bits(), self.base() + moved, self.shift())
+            .ok()
+            .filter(|_| from.is_power_of_two() && to.is_power_of_two())
+    }
+
     /// The bits that are read.
     pub(crate) fn source_mask(self) -> i64 {
         ((1 << self.bits) - 1) << (self.base() + self.shift().max(0))

@@ -6,9 +6,8 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::definition::{Definition, Parameter};
-use super::lexer::Kind;
-use super::parser::Parser;
+use super::parse::definition::{Definition, Parameter};
+use super::parse::{Dialect, Kind, Parser};
 use super::source::{Source, Span};
 use super::{Error, ErrorKind};
 use crate::text;
@@ -26,6 +25,7 @@ static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         "cutlass/tensor.layouts",
         "cutlass/tensor_op.layouts",
         "cutlass/volta.layouts",
+        "nvidia/smem.layouts",
     ];
     let source = |(file, text): (&str, &'static str)| {
         Arc::new(Source { file: Some(file.into()), text: Cow::Borrowed(text), is_built_in: true })
@@ -127,7 +127,7 @@ impl Catalogue {
         let entries = index(&source);
         let preamble =
             Span { start: 0, end: entries.first().map_or(text.len(), |first| first.span.start) };
-        Parser::new(&source, preamble).take(Kind::End, "`layout NAME`")?;
+        Parser::new(&source, preamble, Dialect::Definitions).take(Kind::End, "`layout NAME`")?;
         let mut seen = HashSet::new();
         for entry in &entries {
             let definition = entry.definition()?;

@@ -1,12 +1,12 @@
 //! Running a definition.
 
+use super::builtins::round_up;
 use super::catalogue::Entry;
-use super::definition::{Clause, Definition, Dimension, Member, Parameter};
 use super::eval::{Dimensions, Evaluator, Scope};
-use super::functions::round_up;
-use super::syntax::Expr;
-use super::value::{Class, Instance, Reading, Value};
-use super::{Error, ErrorKind, MAX_DEPTH};
+use super::parse::definition::{Clause, Definition, Dimension, Member, Parameter};
+use super::parse::syntax::Expr;
+use super::value::{Class, Instance, Value};
+use super::{Error, ErrorKind, MAX_DEPTH, Reading};
 use crate::layout::{self, IntTuple};
 
 /// What a definition's clauses have said so far.
@@ -121,7 +121,7 @@ impl Evaluator<'_> {
             });
         let scope = Scope {
             source: &definition.source,
-            names: names.collect(),
+            names: names.map(|(name, value)| (name, Ok(value))).collect(),
             dimensions: dimensions.clone(),
         };
         self.definition_depth += 1;
@@ -197,7 +197,7 @@ impl Run<'_, '_> {
         match clause {
             Clause::Local(name, value) => {
                 let value = self.evaluator.eval(value, &self.scope)?;
-                self.scope.names.insert(name.clone(), value);
+                self.scope.names.insert(name.clone(), Ok(value));
             }
             Clause::Member(subject, members) => self.member(subject, members)?,
             Clause::Require(condition, message) => {
@@ -206,10 +206,8 @@ impl Run<'_, '_> {
                 }
             }
             Clause::Element(bits) => {
-                let bits = self.int(bits)?;
-                let width = u32::try_from(bits).ok().filter(|&bits| bits > 0);
                 self.facts.element_bits =
-                    Some(width.ok_or_else(|| Value::Int(bits).is_not("a width in bits"))?);
+                    Some(self.evaluator.eval_as(bits, &self.scope, |_, value| value.bits())?);
             }
             Clause::Tile(sizes) => {
                 let tile =
@@ -240,7 +238,7 @@ impl Run<'_, '_> {
     fn interpolate(&self, message: &str) -> String {
         let piece = |piece: &str| {
             let (name, rest) = piece.split_once('}')?;
-            Some(format!("{:.80}{rest}", self.scope.names.get(name)?.to_string()))
+            Some(format!("{:.80}{rest}", self.scope.names.get(name)?.as_ref().ok()?.to_string()))
         };
         let mut pieces = message.split('{');
         let first = pieces.next().unwrap_or_default().to_owned();
@@ -391,7 +389,7 @@ impl Run<'_, '_> {
             } else {
                 Value::Int(own[0])
             };
-            self.scope.names.insert(name.name.clone(), value);
+            self.scope.names.insert(name.name.clone(), Ok(value));
             all.extend(own);
         }
         Ok(all)

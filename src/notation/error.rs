@@ -27,6 +27,16 @@ pub enum ErrorKind {
     Arithmetic(&'static str),
     #[error("{0}")]
     Limit(&'static str),
+    #[error(
+        "basis strides such as `1@0`, which TMA and identity tensors have, give coordinates and not offsets, so they cannot be read"
+    )]
+    Basis,
+    #[error(
+        "this `//` could be a C++ comment or Python's division; write `#` for a comment or `/` to divide"
+    )]
+    Slashes,
+    #[error("{0}")]
+    Options(String),
     #[error("cannot read {file}: {cause}")]
     File { file: String, cause: String },
     #[error(transparent)]
@@ -50,6 +60,18 @@ impl Error {
 
     pub(super) fn arguments(callee: impl Into<String>, problem: impl Into<String>) -> Self {
         ErrorKind::Arguments { callee: callee.into(), problem: problem.into() }.into()
+    }
+
+    pub(super) fn options(problem: impl Into<String>) -> Self {
+        ErrorKind::Options(problem.into()).into()
+    }
+
+    /// Names the text that the error is in, if that is not a file.
+    pub(super) fn within(mut self, name: String) -> Self {
+        if let Some(place) = &mut self.0.1 {
+            place.file.get_or_insert(name);
+        }
+        self
     }
 
     /// Places the error, unless something nearer the mistake already has. A built-in definition is

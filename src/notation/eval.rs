@@ -2,45 +2,75 @@
 
 use std::collections::HashMap;
 
-use super::catalogue::{Catalogue, suffixes};
-use super::functions;
+use super::parse::syntax::{Expr, Form, Operator};
 use super::source::Source;
-use super::syntax::{Argument, Expr, Form, Operator};
-use super::value::{Reading, Value};
-use super::{Error, ErrorKind, MAX_DEPTH};
-use crate::layout::{Chain, Layout, Stage};
-use crate::spelling::nearest;
+use super::value::{Pointer, Value};
+use super::{Error, ErrorKind, MAX_DEPTH, Reader, Reading};
+use crate::layout::{Chain, Layout};
 
 /// Definitions can call each other exponentially often, so the work needs a limit too.
 const MAX_WORK: usize = 1 << 22;
 
-/// An extent and a stride for a class. Whichever is absent takes its default.
+/// An extent and a stride. Whichever is absent takes its default.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Dimensions {
     pub extent: Option<Vec<i64>>,
     pub stride: Option<Vec<i64>>,
 }
 
+/// A name whose statement failed keeps the error, which matters only if the name is used.
+pub(super) type Names = HashMap<String, Result<Value, Error>>;
+
 /// The names in force in one text or one definition.
 pub(super) struct Scope<'a> {
     pub source: &'a Source,
-    pub names: HashMap<String, Value>,
+    pub names: Names,
     /// For a class that is used as a layout without being given any.
     pub dimensions: Dimensions,
 }
 
 pub(super) struct Evaluator<'a> {
-    pub catalogue: &'a Catalogue,
+    pub reader: &'a Reader,
+    /// What `--define` binds.
+    pub defines: HashMap<String, Value>,
+    /// Whether a composition that is not a layout is an error, rather than a chain.
+    pub is_strict: bool,
     /// Whether a class has taken the extent given with the text, and the stride.
     pub used: [bool; 2],
+    /// How many numbers of that extent and stride have filled a `?`.
+    pub filled: [usize; 2],
+    pub used_swizzle_unit: bool,
+    pub notes: Vec<String>,
+    /// The working of each divide and product, if it is wanted.
+    pub steps: Option<Vec<String>>,
     pub definition_depth: usize,
     expression_depth: usize,
     work: usize,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(catalogue: &'a Catalogue) -> Self {
-        Self { catalogue, used: [false; 2], definition_depth: 0, expression_depth: 0, work: 0 }
+    pub fn new(reader: &'a Reader) -> Self {
+        Self {
+            reader,
+            defines: HashMap::new(),
+            is_strict: false,
+            used: [false; 2],
+            filled: [0; 2],
+            used_swizzle_unit: false,
+            notes: Vec::new(),
+            steps: None,
+            definition_depth: 0,
+            expression_depth: 0,
+            work: 0,
+        }
+    }
+
+    /// Tells the user something about their own text, once.
+    pub fn note(&mut self, note: String) {
+        if self.definition_depth == 0 && self.notes.len() < MAX_DEPTH && !self.notes.contains(&note)
+        {
+            self.notes.push(note);
+        }
     }
 
     pub fn eval(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Value, Error> {
@@ -62,6 +92,10 @@ impl<'a> Evaluator<'a> {
 
     pub fn int(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<i64, Error> {
         self.eval_as(expr, scope, |_, value| value.int())
+    }
+
+    pub fn each(&mut self, items: &[Expr], scope: &Scope<'_>) -> Result<Vec<Value>, Error> {
+        items.iter().map(|item| self.eval(item, scope)).collect()
     }
 
     fn metered(&mut self, form: &Form, scope: &Scope<'_>) -> Result<Value, Error> {
@@ -92,10 +126,15 @@ impl<'a> Evaluator<'a> {
     fn form(&mut self, form: &Form, scope: &Scope<'_>) -> Result<Value, Error> {
         match form {
             Form::Int(number) => Ok(Value::Int(*number)),
-            Form::Name(path, arguments) => self.name(path, arguments.as_deref(), scope),
+            Form::Unknown { multiple } => Ok(Value::Unknown { multiple: *multiple }),
+            Form::Name(name) => self.name(name, None, scope),
+            Form::Member(owner, name) => self.member(owner, name, &[], scope),
             Form::Tuple(items) => self.each(items, scope).map(Value::Tuple),
             Form::Call(callee, arguments) => self.call(callee, arguments, scope),
-            Form::Index(parts) => self.index(&parts[0], &parts[1], scope),
+            Form::Construct(declared, items) => self.construct(declared, items, scope),
+            Form::Index(owner, indices) => self.index(owner, indices, scope),
+            Form::Pointer { element, address } => self.pointer(element, *address, scope),
+            Form::Array(element, sizes) => self.array(element, sizes, scope),
             Form::Prefixed(prefix, operand) => Ok(Value::Int(
                 prefix.apply(self.int(operand, scope)?).map_err(ErrorKind::Arithmetic)?,
             )),
@@ -105,90 +144,67 @@ impl<'a> Evaluator<'a> {
                 self.eval(&parts[branch], scope)
             }
             Form::Strided(parts) => self.strided(&parts[0], &parts[1], scope),
-            Form::Chain(stages) => self.chain(stages, scope),
-        }
-    }
-
-    fn each(&mut self, items: &[Expr], scope: &Scope<'_>) -> Result<Vec<Value>, Error> {
-        items.iter().map(|item| self.eval(item, scope)).collect()
-    }
-
-    fn name(
-        &mut self,
-        path: &str,
-        arguments: Option<&[Expr]>,
-        scope: &Scope<'_>,
-    ) -> Result<Value, Error> {
-        if let (Some(value), None) = (scope.names.get(path), arguments) {
-            return Ok(value.clone());
-        }
-        let arguments = self.each(arguments.unwrap_or_default(), scope)?;
-        let entries = self.catalogue.named(path, scope.source.is_built_in);
-        if !entries.is_empty() {
-            return self.instantiate(&entries, arguments, scope);
-        }
-        match suffixes(path).find_map(functions::template) {
-            Some(template) => template.apply(self, arguments, scope),
-            None => Err(self.unknown(path, scope)),
-        }
-    }
-
-    fn unknown(&self, path: &str, scope: &Scope<'_>) -> Error {
-        let name = suffixes(path).last().unwrap_or(path);
-        let mut variables: Vec<_> = scope.names.keys().map(String::as_str).collect();
-        variables.sort_unstable();
-        let entries = || self.catalogue.entries();
-        let known = variables.into_iter().chain(entries().map(|entry| entry.name()));
-        let advice =
-            match nearest(name, known.chain(functions::names().map(|name| -> &str { name }))) {
-                Some(near) if near == name => format!("it is a function: write {name}(…)"),
-                Some(near) => {
-                    let entry = entries().find(|entry| entry.name() == near);
-                    format!("did you mean {}?", entry.map_or(near, |entry| entry.signature()))
-                }
-                None => "`tilescope list` shows the named layouts".into(),
-            };
-        ErrorKind::UnknownName { name: format!("{path:.80}"), advice }.into()
-    }
-
-    fn call(
-        &mut self,
-        callee: &Expr,
-        arguments: &[Argument],
-        scope: &Scope<'_>,
-    ) -> Result<Value, Error> {
-        let mut values = Vec::new();
-        for Argument { keyword, value } in arguments {
-            values.push((keyword.as_deref(), self.eval(value, scope)?));
-        }
-        if let Form::Name(path, None) = &callee.form
-            && let Some(function) = suffixes(path).find_map(functions::function)
-        {
-            return function.call(self, values, scope);
-        }
-        match self.eval(callee, scope)? {
-            Value::Class(class) => {
-                let [extent, stride] =
-                    functions::by_keyword(&class.definition.name, ["extent", "stride"], values)?;
-                let (extent, stride) =
-                    (extent.map(Value::ints).transpose()?, stride.map(Value::ints).transpose()?);
-                Ok(self.complete(class, Dimensions { extent, stride }, scope)?.into())
-            }
-            other => {
-                Err(other.is_not("a function or a layout class").at(scope.source, callee.span))
+            Form::Chain(stages) => {
+                self.each(stages, scope).and_then(|stages| self.chain(stages, scope))
             }
         }
     }
 
-    fn index(&mut self, tuple: &Expr, index: &Expr, scope: &Scope<'_>) -> Result<Value, Error> {
-        let mut items = match self.eval(tuple, scope)? {
-            Value::Tuple(items) => items,
-            other => return Err(other.is_not("a tuple")),
-        };
-        self.eval_as(index, scope, |_, index| match usize::try_from(index.clone().int()?) {
-            Ok(index) if index < items.len() => Ok(items.swap_remove(index)),
-            _ => Err(index.is_not(&format!("an index below {}", items.len()))),
-        })
+    /// `Type{}` is the type's own value, and `int{8}` is 8.
+    fn construct(
+        &mut self,
+        declared: &Expr,
+        items: &[Expr],
+        scope: &Scope<'_>,
+    ) -> Result<Value, Error> {
+        match (self.eval(declared, scope)?, items) {
+            (value, []) => Ok(value),
+            (Value::Type(dtype), [item]) if dtype.is_integer() => {
+                self.int(item, scope).map(Value::Int)
+            }
+            _ => Err(Error::expected(
+                "`{}`",
+                "values in the braces; use make_shape(…) or make_layout(…) for those",
+            )),
+        }
+    }
+
+    /// An item of a tuple, or the DSL's `tensor[None, 2]`.
+    fn index(&mut self, owner: &Expr, indices: &[Expr], scope: &Scope<'_>) -> Result<Value, Error> {
+        let (owner, indices) = (self.eval(owner, scope)?, self.each(indices, scope)?);
+        let Value::Tuple(mut items) = owner else { return self.slice(owner, indices, scope) };
+        let (index, len) = (Value::Tuple(indices).int()?, items.len() as i64);
+        if !(-len..len).contains(&index) {
+            return Err(Value::Int(index).is_not(&format!("an index below {len}")));
+        }
+        Ok(items.swap_remove(index.rem_euclid(len) as usize))
+    }
+
+    fn pointer(
+        &mut self,
+        element: &Expr,
+        address: Option<i64>,
+        scope: &Scope<'_>,
+    ) -> Result<Value, Error> {
+        Ok(Value::Pointer(match self.eval(element, scope)? {
+            Value::Pointer(pointer) => Pointer { address, ..pointer },
+            width => Pointer { bits: Some(width.bits()?), address, swizzle: None },
+        }))
+    }
+
+    fn array(&mut self, element: &Expr, sizes: &[Expr], scope: &Scope<'_>) -> Result<Value, Error> {
+        let shape = sizes.iter().map(|size| self.int(size, scope)).collect::<Result<_, _>>()?;
+        let mut reading = Reading::from(Chain::from(Layout::row_major(&shape)?));
+        // The offsets do not depend on the type, so one that is not known need not stop anything.
+        match self.eval(element, scope) {
+            Ok(Value::Type(dtype)) => reading.element_bits = Some(dtype.bits()),
+            _ if self.reader.dtype.is_some() => {}
+            _ => self.note(format!(
+                "the type `{:.40}` is unknown; --dtype gives its width",
+                scope.source.slice(element.span)
+            )),
+        }
+        Ok(reading.into())
     }
 
     fn arithmetic(
@@ -211,47 +227,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn strided(&mut self, shape: &Expr, stride: &Expr, scope: &Scope<'_>) -> Result<Value, Error> {
-        let shape = self.eval_as(shape, scope, |_, value| value.int_tuple())?;
-        let stride = self.eval_as(stride, scope, |_, value| value.int_tuple())?;
+        let shape = self.eval_as(shape, scope, |this, value| this.shape(&value))?;
+        let stride = self.eval_as(stride, scope, |this, value| this.stride(&value))?;
         Ok(Layout::new(shape, stride)?.into())
-    }
-
-    fn chain(&mut self, stages: &[Expr], scope: &Scope<'_>) -> Result<Value, Error> {
-        let Some((inner, outer)) = stages.split_last() else {
-            unreachable!("a chain has two stages or more")
-        };
-        let mut reading = self.eval_as(inner, scope, |this, value| this.layout(value, scope))?;
-        for stage in outer.iter().rev() {
-            reading =
-                self.eval_as(stage, scope, |this, value| match value.clone().unwrapped() {
-                    Value::Int(constant) => {
-                        reading.map(|chain| chain.then(Stage::Offset(constant)))
-                    }
-                    Value::Swizzle(swizzle) => {
-                        reading.map(|chain| chain.then(Stage::Swizzle(swizzle)))
-                    }
-                    _ => {
-                        let outer = this.layout(value, scope)?;
-                        let element_bits = outer.element_bits.or(reading.element_bits);
-                        Ok(Reading {
-                            element_bits,
-                            ..reading.map(|chain| chain.into_indices_of(&outer.chain))?
-                        })
-                    }
-                })?;
-        }
-        Ok(reading.into())
-    }
-
-    /// `value` as a layout: a shape is compact, and a class takes the scope's dimensions.
-    pub fn layout(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
-        if let Ok(shape) = value.int_tuple() {
-            return Ok(Chain::from(Layout::compact(&shape)?).into());
-        }
-        match value.unwrapped() {
-            Value::Layout(reading) => Ok(*reading),
-            Value::Class(class) => self.complete(class, Dimensions::default(), scope),
-            other => Err(other.is_not("a layout")),
-        }
     }
 }

@@ -1,23 +1,28 @@
-//! Text to layouts: the notation that users type, and the catalogue that is written in it.
+//! Text to layouts and back: the notation that users type or paste, and the catalogue that is
+//! written in it.
 
+mod builtins;
 mod catalogue;
 mod class;
-mod definition;
+pub mod code;
+mod dtype;
 mod error;
 mod eval;
-mod functions;
-mod lexer;
-mod parser;
+mod names;
+mod operands;
+mod parse;
 mod reader;
+mod reading;
 mod source;
-mod syntax;
+mod stages;
 mod value;
 
 pub use catalogue::{Catalogue, Entry};
+pub use dtype::Dtype;
 pub use error::{Error, ErrorKind};
-pub use reader::{Reader, Remedy};
+pub use reader::{Evaluation, Reader, Remedy, SwizzleUnit};
+pub use reading::Reading;
 pub use source::Place;
-pub use value::Reading;
 
 /// How deeply expressions, tuples and definitions may nest.
 const MAX_DEPTH: usize = 64;

@@ -2,25 +2,53 @@
 
 use std::str::FromStr;
 
-use super::eval::{Dimensions, Evaluator, Scope};
-use super::parser::Parser;
+use super::eval::{Dimensions, Evaluator, Names, Scope};
+use super::parse::syntax::{Form, Statement};
 use super::source::Source;
-use super::value::Reading;
-use super::{Catalogue, Error, ErrorKind};
-use crate::layout::Chain;
+use super::value::Value;
+use super::{Catalogue, Dtype, Error, ErrorKind, Reading, parse};
+use crate::layout::{self, Chain, IntTuple};
 use crate::text::MAX_BYTES;
 
 /// Reads layouts from text.
 ///
 /// ```
-/// let tile = tilescope::Reader::new().extent(vec![4, 3]).stride(vec![8]).layout("RowMajor")?;
-/// assert_eq!(tile.chain.to_string(), "(4,3):(8,1)");
+/// use tilescope::Reader;
+///
+/// let tile = Reader::new().extent(vec![4, 3]).stride(vec![8]).layout("RowMajor")?;
+/// assert_eq!(tile.to_string(), "(4,3):(8,1)");
+/// let tile = Reader::new().define("kK", "32").layout("Layout<Shape<_8, Int<kK>>>{}")?;
+/// assert_eq!(tile.to_string(), "(8,32):(1,8)");
 /// # Ok::<(), tilescope::notation::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
-    catalogue: Catalogue,
-    dimensions: Dimensions,
+    pub(super) catalogue: Catalogue,
+    pub(super) dimensions: Dimensions,
+    pub(super) dtype: Option<Dtype>,
+    pub(super) swizzle_unit: Option<SwizzleUnit>,
+    pub(super) base: Option<i64>,
+    defines: Vec<(String, String)>,
+}
+
+/// What a swizzle in the DSL's spelling acts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SwizzleUnit {
+    /// Byte addresses.
+    Bytes,
+    /// Element offsets.
+    Elements,
+}
+
+/// The value of an expression.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Evaluation {
+    /// In canonical notation.
+    pub value: String,
+    /// The working of each divide and product.
+    pub steps: Vec<String>,
+    /// What the user should know about how the text was read.
+    pub notes: Vec<String>,
 }
 
 /// A change that would give each element of a class its own slot.
@@ -43,45 +71,87 @@ impl Reader {
         Self { catalogue, ..self }
     }
 
-    /// Sets the extent of a class, or crops any other layout.
+    /// Sets the extent of a class, or fills the `?` of a shape. Any other layout is cropped to it,
+    /// or repeated.
     pub fn extent(mut self, extent: impl Into<Option<Vec<i64>>>) -> Self {
         self.dimensions.extent = extent.into();
         self
     }
 
-    /// Sets the stride of a class, which is otherwise packed.
+    /// Sets the stride of a class, which is otherwise packed, or fills the `?` of a stride.
     pub fn stride(mut self, stride: impl Into<Option<Vec<i64>>>) -> Self {
         self.dimensions.stride = stride.into();
         self
     }
 
+    /// Sets the element type. A text that states another width is an error.
+    pub fn dtype(self, dtype: impl Into<Option<Dtype>>) -> Self {
+        Self { dtype: dtype.into(), ..self }
+    }
+
+    /// Says what a swizzle in the DSL's spelling acts on.
+    pub fn swizzle_unit(self, unit: impl Into<Option<SwizzleUnit>>) -> Self {
+        Self { swizzle_unit: unit.into(), ..self }
+    }
+
+    /// Sets the byte address of offset 0, in place of any that the text prints.
+    pub fn base(self, address: impl Into<Option<i64>>) -> Self {
+        Self { base: address.into(), ..self }
+    }
+
+    /// Binds `name` to the value of `text`, in place of any binding in the layout's own text.
+    pub fn define(mut self, name: &str, text: &str) -> Self {
+        self.defines.push((name.trim().replace('.', "::"), text.into()));
+        self
+    }
+
     /// The layout that `text` describes.
     pub fn layout(&self, text: &str) -> Result<Reading, Error> {
-        if text.len() > MAX_BYTES {
-            return Err(ErrorKind::Limit("the text is over the limit of 1 MiB").into());
+        self.layouts([text]).map(|[reading]| reading)
+    }
+
+    /// Several layouts. The names that one text binds serve those after it.
+    pub fn layouts<const N: usize>(&self, texts: [&str; N]) -> Result<[Reading; N], Error> {
+        let (mut evaluator, mut names, mut used_stride) = (self.evaluator()?, Names::new(), false);
+        let mut readings = Vec::new();
+        for text in texts {
+            (evaluator.used, evaluator.filled) = ([false; 2], [0; 2]);
+            let mut reading = evaluator
+                .read(text, &mut names, |this, value, _, scope| this.finish(value, scope))?;
+            used_stride |= evaluator.used[1] || evaluator.filled[1] > 0;
+            reading.notes = std::mem::take(&mut evaluator.notes);
+            readings.push(reading);
         }
-        let source = Source::expression(text);
-        let expr = Parser::new(&source, source.whole()).whole_expression()?;
-        let scope = Scope {
-            source: &source,
-            names: Default::default(),
-            dimensions: self.dimensions.clone(),
-        };
-        Evaluator::new(&self.catalogue).eval_as(&expr, &scope, |evaluator, value| {
-            let mut reading = evaluator.layout(value, &scope)?;
-            let [used_extent, used_stride] = evaluator.used;
-            if self.dimensions.stride.is_some() && !used_stride {
-                return Err(Error::arguments(
-                    "this layout",
-                    "has its strides in its text, so --stride does not apply",
-                ));
+        evaluator.check_options(used_stride)?;
+        if let Some(last) = readings.last_mut() {
+            last.notes.append(&mut evaluator.notes);
+        }
+        Ok(readings.try_into().expect("one reading a text"))
+    }
+
+    /// The value of any expression. Unlike a drawing, it refuses a composition that is no layout.
+    pub fn evaluate(&self, text: &str) -> Result<Evaluation, Error> {
+        let mut evaluator = self.evaluator()?;
+        (evaluator.is_strict, evaluator.steps) = (true, Some(Vec::new()));
+        let value = evaluator.read(text, &mut Names::new(), |this, value, form, scope| {
+            let is_bare_shape = matches!(form, Form::Tuple(_)) && super::operands::is_shape(&value);
+            if is_bare_shape || matches!(value, Value::Layout(_) | Value::Class(_)) {
+                return Ok(this.finish(value, scope)?.into_cute().to_string());
             }
-            if let Some(extent) = self.dimensions.extent.as_ref().filter(|_| !used_extent) {
-                let misfit = |error| Error::arguments("--extent", format!("does not fit: {error}"));
-                reading.chain = reading.chain.crop(extent).map_err(misfit)?;
-            }
-            Ok(reading)
-        })
+            Ok(value.to_string())
+        })?;
+        evaluator.check_options(evaluator.used[1] || evaluator.filled[1] > 0)?;
+        Ok(Evaluation { value, steps: evaluator.steps.unwrap_or_default(), notes: evaluator.notes })
+    }
+
+    fn evaluator(&self) -> Result<Evaluator<'_>, Error> {
+        let mut evaluator = Evaluator::new(self);
+        for (name, text) in &self.defines {
+            let value = evaluator.read(text, &mut Names::new(), |_, value, _, _| Ok(value));
+            let value = value.map_err(|error| error.within(format!("--define={name}")))?;
+            evaluator.defines.insert(name.clone(), value);
+        }
+        Ok(evaluator)
     }
 
     /// Ways to keep the elements of a class apart. Each has been checked.
@@ -90,8 +160,7 @@ impl Reader {
         // The stride that the class has at these dimensions, if its elements then lie apart.
         let apart = |extent: &[i64], stride: Option<Vec<i64>>| {
             let dimensions = Dimensions { extent: Some(extent.into()), stride };
-            let tried =
-                Evaluator::new(&self.catalogue).build(instance.class.clone(), &dimensions).ok()?;
+            let tried = Evaluator::new(self).build(instance.class.clone(), &dimensions).ok()?;
             tried.instance.filter(|_| tried.chain.strides_nest()).map(|instance| instance.stride)
         };
         let extent = reading.chain.extent();
@@ -102,6 +171,134 @@ impl Reader {
         let stride = apart(extent, Some(whole_stride)).map(Remedy::Stride);
         stride.into_iter().chain([Remedy::Extent(instance.whole_extent.clone())]).collect()
     }
+}
+
+impl Evaluator<'_> {
+    /// Runs the statements of `text`, and converts the value of the last.
+    fn read<T>(
+        &mut self,
+        text: &str,
+        names: &mut Names,
+        convert: impl FnOnce(&mut Self, Value, &Form, &Scope<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if text.len() > MAX_BYTES {
+            return Err(ErrorKind::Limit("the text is over the limit of 1 MiB").into());
+        }
+        let source = Source::expression(&parse::tidy(text));
+        let bound: Vec<_> = names.keys().chain(self.defines.keys()).map(String::as_str).collect();
+        let statements = parse::program(&source, &bound)?;
+        let mut scope = Scope {
+            source: &source,
+            names: std::mem::take(names),
+            dimensions: self.reader.dimensions.clone(),
+        };
+        let mut last = Ok(Value::Underscore);
+        for statement in &statements {
+            last = self.bind(statement, &mut scope);
+            // A limit is not one statement's fault, and would only be met again.
+            if let Some(error) =
+                last.as_ref().err().filter(|error| matches!(error.kind(), ErrorKind::Limit(_)))
+            {
+                return Err(error.clone());
+            }
+            self.spend(if last.is_err() { 1 << 12 } else { 0 })?;
+        }
+        let expr = &statements[statements.len() - 1].value;
+        let result =
+            convert(self, last?, &expr.form, &scope).map_err(|error| error.at(&source, expr.span));
+        *names = scope.names;
+        result
+    }
+
+    fn bind(
+        &mut self,
+        Statement { names, value: expr }: &Statement,
+        scope: &mut Scope<'_>,
+    ) -> Result<Value, Error> {
+        let defined = |name: &String| {
+            super::catalogue::suffixes(name).find_map(|name| self.defines.get(name)).cloned()
+        };
+        if let [name] = &names[..]
+            && let Some(value) = defined(name)
+        {
+            return Ok(value);
+        }
+        let value = self.eval(expr, scope);
+        for (index, name) in names.iter().enumerate() {
+            let part = match &value {
+                Ok(Value::Tuple(items)) if names.len() > 1 && items.len() == names.len() => {
+                    Ok(items[index].clone())
+                }
+                Ok(other) if names.len() > 1 => {
+                    Err(other.is_not(&format!("{} values", names.len())))
+                }
+                whole => whole.clone(),
+            };
+            scope.names.insert(name.clone(), part);
+        }
+        value
+    }
+
+    /// The text's value as a layout, with the options applied.
+    fn finish(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
+        let mut reading = self.layout(value, scope)?;
+        let Dimensions { extent, stride } = &self.reader.dimensions;
+        for ((option, numbers), filled) in
+            [("--extent", extent), ("--stride", stride)].into_iter().zip(self.filled)
+        {
+            let given = numbers.as_ref().map_or(0, Vec::len);
+            if filled > 0 && filled < given {
+                return Err(Error::options(format!(
+                    "{option} has {given} numbers, and the text has only {filled} unknown for it to fill"
+                )));
+            }
+        }
+        if let Some(extent) = extent.as_ref().filter(|_| !self.used[0] && self.filled[0] == 0) {
+            let misfit =
+                |error| Error::options(format!("--extent does not fit this layout: {error}"));
+            reading.chain =
+                fitted(reading.chain, extent, reading.instance.is_some()).map_err(misfit)?;
+        }
+        if let (Some(dtype), Some(stated)) = (&self.reader.dtype, reading.element_bits)
+            && dtype.bits() != stated
+        {
+            return Err(Error::options(format!(
+                "the layout is of {stated}-bit elements, but --dtype gives {} bits",
+                dtype.bits()
+            )));
+        }
+        reading.element_bits = reading.element_bits.or(self.reader.dtype.as_ref().map(Dtype::bits));
+        reading.address = self.reader.base.or(reading.address);
+        self.settle_unit(&reading)?;
+        Ok(reading)
+    }
+
+    /// An option that changed nothing was probably misunderstood.
+    fn check_options(&mut self, used_stride: bool) -> Result<(), Error> {
+        if self.reader.dimensions.stride.is_some() && !used_stride {
+            return Err(Error::options(
+                "this layout has its strides in its text, so --stride does not apply",
+            ));
+        }
+        if self.reader.swizzle_unit == Some(SwizzleUnit::Bytes) && !self.used_swizzle_unit {
+            self.note(
+                "--swizzle-unit changes only a bare S<…> or make_swizzle(…), and the text has none"
+                    .into(),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// `chain` cropped to `extent`, after being repeated along any axis that is too short.
+fn fitted(chain: Chain, extent: &[i64], is_class: bool) -> Result<Chain, layout::Error> {
+    let sizes = chain.extent().iter().chain(std::iter::repeat(&1));
+    let is_short =
+        extent.len() > chain.rank() || sizes.zip(extent).any(|(size, wanted)| size < wanted);
+    if !is_short || is_class || chain.is_cropped() {
+        return chain.crop(extent);
+    }
+    chain.map_inner(|inner| inner.tile_to_shape(&IntTuple::from(extent), None))?.crop(extent)
 }
 
 impl FromStr for Chain {

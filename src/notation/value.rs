@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::definition::Definition;
-use super::{Error, ErrorKind, MAX_DEPTH};
-use crate::layout::{Chain, IntTuple, Layout, Swizzle};
+use super::parse::definition::Definition;
+use super::reading::{dsl_spelling, is_ambiguous};
+use super::{Dtype, Error, ErrorKind, MAX_DEPTH, Reading};
+use crate::layout::{Chain, Coordinate, IntTuple, Layout, Swizzle};
 
 /// A tuple can double with each line of a text, so its size needs a limit of its own.
 const MAX_PARTS: usize = 1 << 12;
@@ -14,9 +15,31 @@ const MAX_PARTS: usize = 1 << 12;
 pub(super) enum Value {
     Int(i64),
     Tuple(Vec<Value>),
-    Swizzle(Swizzle),
+    /// The DSL's spelling does not say whether it acts on bytes or on elements.
+    Swizzle {
+        swizzle: Swizzle,
+        is_dsl: bool,
+    },
     Layout(Box<Reading>),
     Class(Class),
+    Type(Dtype),
+    Pointer(Pointer),
+    /// `?`, which must be a multiple of this.
+    Unknown {
+        multiple: i64,
+    },
+    /// `_`
+    Underscore,
+    /// A name that stands only for itself, such as `LayoutRight` or `smem`.
+    Word(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pointer {
+    pub bits: Option<u32>,
+    pub address: Option<i64>,
+    /// It acts on byte addresses.
+    pub swizzle: Option<Swizzle>,
 }
 
 /// A definition with its template arguments, still waiting for an extent and a stride.
@@ -36,37 +59,6 @@ pub(super) struct Instance {
     pub stride: Vec<i64>,
     /// The extent, rounded up to whole tiles.
     pub whole_extent: Vec<i64>,
-}
-
-/// A layout, and what else its text said about it.
-#[derive(Clone, Debug)]
-pub struct Reading {
-    /// The layout.
-    pub chain: Chain,
-    /// The width of an element, if the text states it.
-    pub element_bits: Option<u32>,
-    pub(super) instance: Option<Instance>,
-}
-
-impl Reading {
-    /// Whether it is a class that takes an extent, as CUTLASS's do, rather than a CuTe layout.
-    pub fn is_class(&self) -> bool {
-        self.instance.is_some()
-    }
-
-    /// The same elements under another layout.
-    pub(super) fn map(
-        self,
-        change: impl FnOnce(Chain) -> Result<Chain, crate::layout::Error>,
-    ) -> Result<Self, Error> {
-        Ok(Self { chain: change(self.chain)?, instance: None, ..self })
-    }
-}
-
-impl From<Chain> for Reading {
-    fn from(chain: Chain) -> Self {
-        Self { chain, element_bits: None, instance: None }
-    }
 }
 
 impl From<Reading> for Value {
@@ -116,15 +108,15 @@ impl Value {
         };
         match self {
             _ if depth > MAX_DEPTH => None,
-            Value::Int(_) | Value::Swizzle(_) => Some(1),
             Value::Tuple(items) => of_all(items),
             Value::Class(class) => of_all(&class.arguments),
             Value::Layout(reading) => {
                 let stages = reading.chain.layouts().map(|layout| of_layout(layout, depth));
                 let arguments =
                     reading.instance.as_ref().map_or(Some(0), |it| of_all(&it.class.arguments));
-                stages.chain([arguments]).sum()
+                stages.chain([arguments, Some(reading.chain.outer().len())]).sum()
             }
+            _ => Some(1),
         }
     }
 
@@ -159,8 +151,35 @@ impl Value {
         }
     }
 
+    /// The width of a type, or a number of bits.
+    pub fn bits(self) -> Result<u32, Error> {
+        match self.unwrapped() {
+            Value::Type(dtype) => Ok(dtype.bits()),
+            Value::Int(bits @ 1..=0xffff) => Ok(bits as u32),
+            other => Err(other.is_not("an element type or a width in bits")),
+        }
+    }
+
+    pub fn coordinate(&self) -> Result<Coordinate, Error> {
+        match self {
+            Value::Int(index) => Ok(Coordinate::At(*index)),
+            Value::Underscore => Ok(Coordinate::All),
+            Value::Tuple(parts) => parts
+                .iter()
+                .map(Value::coordinate)
+                .collect::<Result<_, _>>()
+                .map(Coordinate::ByMode),
+            other => Err(other.is_not("a coordinate: integers and `_`")),
+        }
+    }
+
     pub fn is_not(&self, expected: &str) -> Error {
-        Error::expected(expected, format!("`{:.80}`", self.to_string()))
+        match self {
+            Value::Unknown { .. } => Error::options(
+                "--extent and --stride fill a `?` only in a shape or a stride; write this one's value in its place",
+            ),
+            _ => Error::expected(expected, format!("`{:.80}`", self.to_string())),
+        }
     }
 }
 
@@ -171,8 +190,18 @@ impl fmt::Display for Value {
         match self {
             Value::Int(number) => number.fmt(f),
             Value::Tuple(items) => write!(f, "({})", joined(items)),
-            Value::Swizzle(swizzle) => swizzle.fmt(f),
-            Value::Layout(reading) => reading.chain.fmt(f),
+            Value::Swizzle { swizzle, is_dsl: true } if is_ambiguous(*swizzle) => {
+                f.write_str(&dsl_spelling(*swizzle))
+            }
+            Value::Swizzle { swizzle, .. } => swizzle.fmt(f),
+            Value::Layout(reading) => reading.fmt(f),
+            Value::Type(dtype) => dtype.fmt(f),
+            Value::Pointer(Pointer { bits, .. }) => {
+                f.write_str(&bits.map_or("ptr<>".into(), |bits| format!("ptr[{bits}b](unset)")))
+            }
+            Value::Unknown { .. } => f.write_str("?"),
+            Value::Underscore => f.write_str("_"),
+            Value::Word(word) => f.write_str(word),
             Value::Class(Class { definition, arguments, is_transposed, .. }) => {
                 let mut text = definition.name.clone();
                 if !arguments.is_empty() {

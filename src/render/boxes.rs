@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::speller::{Speller, Style, widest};
 use super::stream::stream;
 use super::text::{Text, width};
+use crate::layout::gcd;
 use crate::view::{Band, Grid};
 
 /// The lines of text that a row may need, from the top.
@@ -26,14 +27,16 @@ struct Boxes<'a> {
     /// The width of a row's number, and of a cell's text.
     margin: usize,
     width: usize,
-    /// The rule under the most cells that a band's row can have.
-    rule: String,
+    blocks: [i64; 2],
+    /// The rule under the most cells that a band's row can have, and the same where a block of rows ends.
+    rules: [String; 2],
 }
 
 pub(super) fn boxes(
     grid: &Grid,
     title: &str,
     panels: &[Range<i64>],
+    blocks: [i64; 2],
     mut out: impl Write,
 ) -> io::Result<()> {
     let (vector, window) = (grid.vector(), grid.window());
@@ -54,7 +57,10 @@ pub(super) fn boxes(
         panels,
         margin: width(window.rows.end - 1).max(2),
         width: width_of_cell,
-        rule: format!("+{}", "-".repeat(width_of_cell + 2)).repeat(grid.band_columns()),
+        blocks,
+        rules: ["-", "="].map(|stroke| {
+            format!("+{}", stroke.repeat(width_of_cell + 2)).repeat(grid.band_columns())
+        }),
     };
     writeln!(out, "{title}")?;
     // A row that is split over bands is gone through once for each of its lines.
@@ -92,8 +98,7 @@ impl Boxes<'_> {
                     for first in
                         (row.column..).take(count).map(|column| column * self.grid.vector() as i64)
                     {
-                        out.spaces(2 + self.width - width(first));
-                        out.number(first);
+                        out.aligned_number(first, 2 + self.width);
                         out.byte(b' ');
                     }
                 });
@@ -101,7 +106,7 @@ impl Boxes<'_> {
             }
             Line::RuleAbove | Line::RuleBelow => {
                 margin(text, "");
-                text.push(&self.rule[..count * (self.width + 3)]);
+                self.rule(row, count, matches!(line, Line::RuleBelow), text);
                 "+\n"
             }
             Line::Cells => {
@@ -114,6 +119,27 @@ impl Boxes<'_> {
         };
         if row.ends {
             text.push(end);
+        }
+    }
+
+    /// `=` marks the end of a block of rows, and `#` the start of a block of columns.
+    fn rule(&self, row: &Band<'_>, count: usize, is_below: bool, text: &mut Text) {
+        let ([rows, columns], vector, next) = (self.blocks, self.grid.vector() as i64, row.row + 1);
+        let rule = &self.rules
+            [usize::from(is_below && next % rows == 0 && next < self.grid.window().rows.end)];
+        let cells_per_block = columns / gcd(columns, vector);
+        let (mut column, end) = (row.column, row.column + count as i64);
+        while column < end {
+            let cells = (cells_per_block - column % cells_per_block).min(end - column);
+            text.push(
+                if column % cells_per_block == 0 && column > self.grid.window().columns.start {
+                    "#"
+                } else {
+                    "+"
+                },
+            );
+            text.push(&rule[1..cells as usize * (self.width + 3)]);
+            column += cells;
         }
     }
 

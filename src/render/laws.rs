@@ -125,7 +125,8 @@ fn check_logical(chain: &Chain, options: &Options) {
 
     let boxes = text(|out| plain(&grid, out));
     let ruled: Vec<_> = boxes.lines().filter(|line| line.ends_with(['|', '+'])).collect();
-    let corners = |line: &str| line.match_indices(['|', '+']).map(|(at, _)| at).collect::<Vec<_>>();
+    let corners =
+        |line: &str| line.match_indices(['|', '+', '#']).map(|(at, _)| at).collect::<Vec<_>>();
     assert!(
         ruled.iter().all(|line| corners(line) == corners(ruled[0])),
         "not aligned: {chain} {options:?}"
@@ -148,7 +149,12 @@ fn random_options(rng: &mut Rng) -> Options {
         if rng.bool() { 0..i64::MAX } else { start..start + rng.i64(1..12) }
     };
     let window = Window { rows: range(), columns: range(), panels: Vec::new() };
-    Options { output_shape: vec![vectorize * rng.i64(1..9), rng.i64(1..9)], vectorize, window }
+    Options {
+        output_shape: vec![vectorize * rng.i64(1..9), rng.i64(1..9)],
+        vectorize,
+        window,
+        element_bits: None,
+    }
 }
 
 #[test]
@@ -169,6 +175,7 @@ fn rows_longer_than_a_band_are_whole() {
         for (vectorize, columns) in [(1, 0..i64::MAX), (3, 0..i64::MAX), (1, 7..16_999)] {
             let options = Options {
                 output_shape: vec![width, 2],
+                element_bits: None,
                 vectorize,
                 window: Window { columns, ..Window::default() },
             };

@@ -22,7 +22,7 @@ use crate::view::{Frame, Grid};
 pub fn plain(grid: &Grid, out: impl Write) -> io::Result<()> {
     match &grid.frame {
         Frame::Bars { group } => bars(grid, *group, out),
-        Frame::Boxes { title, panels } => boxes(grid, title, panels, out),
+        Frame::Boxes { title, panels, blocks } => boxes(grid, title, panels, *blocks, out),
     }
 }
 

@@ -37,7 +37,9 @@ struct Number {
     part: Part,
     /// The joint, if this is the last part: one store then ends the slot and the cell alike.
     tail: &'static str,
+    /// The first numbers with their punctuation, and the punctuation alone for the rest.
     spelt: Vec<Piece>,
+    ends: [Piece; 2],
 }
 
 impl Number {
@@ -47,7 +49,8 @@ impl Number {
         let spell = |number| {
             Piece::new(&[part.before, itoa::Buffer::new().format(number), part.after, tail])
         };
-        Self { part, tail, spelt: (part.origin..part.origin + count).map(spell).collect() }
+        let ends = [Piece::new(&[part.before]), Piece::new(&[part.after, tail])];
+        Self { part, tail, ends, spelt: (part.origin..part.origin + count).map(spell).collect() }
     }
 
     #[inline(always)]
@@ -62,9 +65,9 @@ impl Number {
     #[cold]
     #[inline(never)]
     fn spell(&self, out: &mut Cursor<'_>, number: i64) {
-        self.part.before.bytes().for_each(|byte| out.byte(byte));
+        out.piece(&self.ends[0]);
         out.number(self.part.origin + number);
-        self.part.after.bytes().chain(self.tail.bytes()).for_each(|byte| out.byte(byte));
+        out.piece(&self.ends[1]);
     }
 }
 
@@ -98,10 +101,13 @@ impl Speller {
     ) {
         let is_even =
             row_len.is_multiple_of(self.vector) && slots.values.len().is_multiple_of(self.vector);
-        let is_simple = is_even && slots.others.is_empty() && self.style.width.is_none();
+        let is_simple = is_even
+            && slots.others.is_empty()
+            && (self.style.width.is_none() || self.numbers.len() == 1);
         // The commonest shapes get a copy of the loop with their counts known, which unrolls it and
         // doubles its speed.
         let write = match (self.numbers.len(), if is_simple { self.vector } else { 0 }) {
+            (1, 1) => Self::write::<1, 1>,
             (2, 1) => Self::write::<2, 1>,
             (2, 2) => Self::write::<2, 2>,
             (2, 4) => Self::write::<2, 4>,
@@ -135,7 +141,12 @@ impl Speller {
                     }
                 } else {
                     for values in row.values.chunks_exact(VECTOR) {
-                        self.cell(out, numbers, Cell { values, others: &[] }, None);
+                        self.cell(
+                            out,
+                            numbers,
+                            Cell { values, others: &[] },
+                            self.style.width.filter(|_| PARTS == 1),
+                        );
                     }
                 }
                 end_row(out);
@@ -145,11 +156,22 @@ impl Speller {
 
     #[inline(always)]
     fn cell(&self, out: &mut Cursor<'_>, numbers: &[Number], cell: Cell<'_>, width: Option<usize>) {
+        // An offset alone is too large for a table, and needs none.
+        if let ([number], &[value @ (0..)], []) = (numbers, cell.values, cell.others)
+            && number.part.before.is_empty()
+        {
+            let offset = number.part.origin + value;
+            match width {
+                Some(width) => out.aligned_number(offset, width),
+                None => out.number(offset),
+            }
+            return out.piece(&number.ends[1]);
+        }
         let is_listed = cell.values.len() == 2 && self.style.lists_pairs;
         let running =
             if is_listed { None } else { cell.run(numbers.iter().map(|number| number.part.field)) };
         if let Some(width) = width {
-            out.spaces(width - self.len(cell, running));
+            out.spaces(width - self.len(numbers, cell, running));
         }
         match running {
             Some(running) => Self::range(out, numbers, cell, running),
@@ -200,15 +222,12 @@ impl Speller {
 
     /// The length of a cell whose slots are neither unused nor shared.
     #[inline(always)]
-    fn len(&self, cell: Cell<'_>, running: Option<usize>) -> usize {
+    fn len(&self, numbers: &[Number], cell: Cell<'_>, running: Option<usize>) -> usize {
         let slot = |&value| {
-            self.numbers
-                .iter()
-                .map(|Number { part, .. }| len(part, part.field.of(value)))
-                .sum::<usize>()
+            numbers.iter().map(|Number { part, .. }| len(part, part.field.of(value))).sum::<usize>()
         };
         let last = cell.values.len() - 1;
-        match running.map(|running| self.numbers[running].part) {
+        match running.map(|running| numbers[running].part) {
             Some(part) => {
                 slot(&cell.values[0])
                     + "..".len()

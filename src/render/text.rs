@@ -86,6 +86,32 @@ impl Cursor<'_> {
 
     #[inline(always)]
     pub fn number(&mut self, number: i64) {
+        let Ok(number @ ..100_000_000) = u64::try_from(number) else {
+            return self.apart(|out| out.long_number(number));
+        };
+        let (text, len) = eight_digits(number);
+        self.word(text, len);
+    }
+
+    /// `number` at the right of `columns`, which it must fit.
+    #[inline(always)]
+    pub fn aligned_number(&mut self, number: i64, columns: usize) {
+        if number < 0 || columns > 8 {
+            self.spaces(columns - width(number));
+            return self.number(number);
+        }
+        self.word(eight_digits(number as u64).0, columns);
+    }
+
+    /// The last `len` of eight bytes.
+    #[inline(always)]
+    fn word(&mut self, text: u64, len: usize) {
+        self.bytes[self.len..self.len + 8].copy_from_slice(&(text >> (64 - 8 * len)).to_le_bytes());
+        self.len += len;
+    }
+
+    #[inline(never)]
+    fn long_number(&mut self, number: i64) {
         self.text(itoa::Buffer::new().format(number));
     }
 
@@ -123,8 +149,38 @@ impl Cursor<'_> {
     }
 }
 
+/// `number`, which is below 10^8, as eight bytes with spaces in front; and how many are digits. This
+/// is three times as fast as `itoa` and a copy of unknown length.
+#[inline(always)]
+fn eight_digits(number: u64) -> (u64, usize) {
+    // Each step splits every lane in two, dividing by a multiplication.
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
+    let twos = hundreds | ((fours - hundreds * 100) << 16);
+    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+    let digits = tens | ((twos - tens * 10) << 8);
+    let blanks = (digits | (1 << 56)).trailing_zeros() / 8;
+    (digits | 0x2020_2020_2020_2020 | (0x1010_1010_1010_1010 << (8 * blanks)), 8 - blanks as usize)
+}
+
 /// The length of `number` in decimal.
 #[inline]
 pub(super) fn width(number: i64) -> usize {
     number.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(number < 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Text;
+
+    #[test]
+    fn numbers_are_spelt_as_usual() {
+        let near_powers = (0..19).flat_map(|power| [-1, 0, 1].map(|by| 10_i64.pow(power) + by));
+        let mut text = Text::default();
+        for number in (0..10_000).map(|four| four * 10_001).chain(-100..11_000).chain(near_powers) {
+            text.clear();
+            text.write(20, |out| out.number(number));
+            assert_eq!(text.as_bytes(), number.to_string().as_bytes());
+        }
+    }
 }

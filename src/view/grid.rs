@@ -18,6 +18,8 @@ pub struct Options {
     /// For the memory view: the slots in a row, then the rows between blank lines. What is left
     /// out is taken from 16,8.
     pub output_shape: Vec<i64>,
+    /// If it is given, a row of the memory view is by default one 128-byte row of banks.
+    pub element_bits: Option<u32>,
     /// The slots in a cell.
     pub vectorize: i64,
     /// The rows and columns to draw.
@@ -26,7 +28,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { output_shape: Vec::new(), vectorize: 1, window: Window::default() }
+        Self {
+            output_shape: Vec::new(),
+            element_bits: None,
+            vectorize: 1,
+            window: Window::default(),
+        }
     }
 }
 
@@ -40,7 +47,13 @@ impl Options {
     pub(crate) fn shape(&self) -> Result<[i64; 2], Error> {
         let vector = self.vector()?;
         let [width, group] = match self.output_shape[..] {
-            [] => [ceil_div(16, vector) * vector, 8],
+            [] => [
+                ceil_div(
+                    self.element_bits.map_or(16, |bits| (1024 / bits.max(1)).max(1).into()),
+                    vector,
+                ) * vector,
+                8,
+            ],
             [width @ (1..)] => [width, 8],
             [width @ (1..), group @ (1..)] => [width, group],
             _ => return Err(Error::OutputShape(self.output_shape[..].into())),
@@ -59,7 +72,8 @@ pub(crate) enum Frame {
     /// Bars between cells, and a gap after every `group` rows.
     Bars { group: i64 },
     /// A box round each cell, numbered rows and columns, and a panel for each coordinate of `panels`.
-    Boxes { title: String, panels: Vec<Range<i64>> },
+    /// Nested modes cut the rows and the columns into `blocks` of so many coordinates.
+    Boxes { title: String, panels: Vec<Range<i64>>, blocks: [i64; 2] },
 }
 
 /// Where the drawn slots lie in a sequence of them.

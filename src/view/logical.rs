@@ -21,10 +21,15 @@ impl Grid {
             panels.iter().cloned().chain(plane.map(|axis| 0..chain.extent()[axis])).collect();
         let map =
             chain.clone().permute(&panels_first)?.then(Stage::Offset(-lowest))?.map_of(&ranges);
+        let blocks = if chain.rank() == 1 {
+            [rows, block(chain, 0)]
+        } else {
+            [0, 1].map(|axis| block(chain, axis))
+        };
         Ok(Self {
             cut,
             label: Label::number(lowest, cosize),
-            frame: Frame::Boxes { title: chain.to_string(), panels },
+            frame: Frame::Boxes { title: chain.to_string(), panels, blocks },
             may_collide: false,
             is_all_runs: columns % vector == 0 && map.run() % vector == 0,
             source: Box::new(move |place, stretch| map.fill(place, stretch.firsts)),
@@ -38,4 +43,18 @@ pub(crate) fn plane(chain: &Chain) -> (i64, i64, &[i64]) {
         [rows, columns, panels @ ..] => (*rows, *columns, panels),
         _ => (1, chain.size(), &[]),
     }
+}
+
+/// How many coordinates of `axis` pass before its second nested mode takes a step.
+fn block(chain: &Chain, axis: usize) -> i64 {
+    let mut mode = &chain.inner().modes()[axis];
+    while mode.as_leaf().is_none()
+        && let Some(first) = mode.modes().iter().find(|part| part.size() > 1)
+    {
+        if first.size() < mode.size() {
+            return first.size();
+        }
+        mode = first;
+    }
+    mode.size()
 }

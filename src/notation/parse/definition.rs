@@ -3,15 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::lexer::Kind;
-use super::parser::Parser;
-use super::source::{Source, Span};
 use super::syntax::Expr;
-use super::{Error, ErrorKind};
+use super::{Dialect, Kind, Parser};
+use crate::notation::source::{Source, Span};
+use crate::notation::{Error, ErrorKind};
 use crate::spelling::nearest;
 
 #[derive(Debug)]
-pub(super) struct Definition {
+pub(in crate::notation) struct Definition {
     pub source: Arc<Source>,
     pub name: String,
     /// The name and its parameters.
@@ -23,7 +22,7 @@ pub(super) struct Definition {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Parameter {
+pub(in crate::notation) enum Parameter {
     Named(String),
     /// The definition is a special case, for this argument alone.
     Literal(i64),
@@ -39,7 +38,7 @@ impl Parameter {
 }
 
 #[derive(Debug)]
-pub(super) enum Clause {
+pub(in crate::notation) enum Clause {
     Local(String, Expr),
     Member(Expr, Vec<Member>),
     Require(Expr, String),
@@ -51,7 +50,7 @@ pub(super) enum Clause {
 }
 
 #[derive(Debug)]
-pub(super) enum Member {
+pub(in crate::notation) enum Member {
     One(Expr),
     /// `..., last`: continues in the step between the two members before.
     Through(Expr),
@@ -59,7 +58,7 @@ pub(super) enum Member {
 
 /// A name for one number of the extent or stride, or with `[count]` for a tuple of several.
 #[derive(Debug)]
-pub(super) struct Dimension {
+pub(in crate::notation) struct Dimension {
     pub name: String,
     pub count: Option<Expr>,
     pub default: Option<Expr>,
@@ -69,7 +68,7 @@ const WORDS: [&str; 7] = ["require", "element", "tile", "extent", "stride", "cap
 
 impl Definition {
     pub fn parse(source: &Arc<Source>, span: Span) -> Result<Self, Error> {
-        let mut parser = Parser::new(source, span);
+        let mut parser = Parser::new(source, span, Dialect::Definitions);
         let mistake =
             |message: String, span| Error::from(ErrorKind::Definition(message)).at(source, span);
         parser.expect("layout")?;
@@ -138,11 +137,11 @@ impl Definition {
 }
 
 fn variable(parser: &mut Parser<'_>) -> Result<String, Error> {
-    if parser.is_variable(parser.text(0)) {
+    if parser.variables.contains(parser.text(0)) {
         return Err(parser.unexpected("a name that this definition does not have yet"));
     }
     let name = parser.take(Kind::Name, "a name")?;
-    parser.declare(name);
+    parser.variables.insert(name.into());
     Ok(name.into())
 }
 

@@ -1,0 +1,36 @@
+//! `tilescope eval EXPR`
+
+use std::process::ExitCode;
+
+use super::input::{self, Input};
+use super::output::Output;
+use super::{Error, tell_notes};
+use crate::CommandLine;
+
+const ABOUT: &str = "\
+Prints the value of an expression in CuTe's layout algebra. A result always obeys its law.
+
+Usage:
+  tilescope eval EXPR [OPTIONS]
+
+Examples:
+  tilescope eval 'logical_divide((8,8):(1,8), (2,4))' --explain
+  tilescope eval 'size(tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>{}, Shape<_128,_64>{}))'";
+
+pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
+    let mut cmd = cmd.about(ABOUT);
+    let explains = cmd.check_flag(("explain", "show the steps of each divide and product"))?;
+    let input = Input::read(&mut cmd)?;
+    let output = Output::read_report(&mut cmd)?;
+    let [text] = input::texts(cmd.finish()?, "one expression")?;
+
+    let evaluation = input.reader()?.evaluate(&text)?;
+    tell_notes(&evaluation.notes);
+    let steps = if explains { &evaluation.steps[..] } else { &[] };
+    let lines = [steps, std::slice::from_ref(&evaluation.value)].concat();
+    output.report(
+        &lines.join("\n"),
+        serde_json::json!({ "value": evaluation.value, "steps": steps }),
+    )?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,152 @@
+//! The same modes, joined, regrouped, reordered or sliced.
+
+use std::borrow::Cow;
+
+use crate::layout::{Error, IntTuple, Layout, Mode, in_range};
+
+/// A place in a layout, which may leave some modes open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Coordinate {
+    /// An index into a mode, however that is nested.
+    At(i64),
+    /// `_`: all of a mode.
+    All,
+    /// One coordinate for each mode.
+    ByMode(Vec<Coordinate>),
+}
+
+impl Layout {
+    pub(super) fn coalesced(modes: Vec<Mode>) -> Result<Layout, Error> {
+        Layout::flat(&Mode::coalesce(modes))
+    }
+
+    /// Law: the same function, in the fewest modes.
+    pub fn coalesce(&self) -> Result<Layout, Error> {
+        Layout::coalesced(self.leaves())
+    }
+
+    /// [`coalesce`](Self::coalesce) within each mode that is an integer in `profile`.
+    pub fn coalesce_by(&self, profile: &IntTuple) -> Result<Layout, Error> {
+        let IntTuple::Tuple(parts) = profile else { return self.coalesce() };
+        if parts.len() > self.rank() {
+            return Err(Error::refused(
+                "coalesce",
+                self,
+                format!("the profile {profile} has more modes than it has"),
+            ));
+        }
+        let mode = |(k, mode): (usize, &Layout)| {
+            parts.get(k).map_or_else(|| Ok(mode.clone()), |part| mode.coalesce_by(part))
+        };
+        Layout::tuple(self.modes().iter().enumerate().map(mode).collect::<Result<_, _>>()?)
+    }
+
+    /// Law: the same function and the same modes, with no nesting.
+    pub fn flatten(&self) -> Result<Layout, Error> {
+        match Layout::flat(&self.leaves())? {
+            leaf if leaf.as_leaf().is_some() && self.as_leaf().is_none() => {
+                Layout::tuple(vec![leaf])
+            }
+            flat => Ok(flat),
+        }
+    }
+
+    /// Law: the same set of offsets, without stride-0 modes, coalesced.
+    pub fn filter(&self) -> Result<Layout, Error> {
+        let mut modes = self.leaves();
+        modes.retain(|mode| mode.stride != 0);
+        Layout::coalesced(modes)
+    }
+
+    /// With `1:0` modes added up to `rank`.
+    pub(super) fn padded(&self, rank: usize) -> Result<Cow<'_, Layout>, Error> {
+        if rank <= self.rank() {
+            return Ok(Cow::Borrowed(self));
+        }
+        let mut modes = self.modes().to_vec();
+        modes.resize(rank, Layout::leaf(1, 0)?);
+        Layout::tuple(modes).map(Cow::Owned)
+    }
+
+    /// `shape` with no gaps, its parts running fastest to slowest in the rising order of `order`.
+    /// Law: it takes each offset below its size once.
+    pub fn ordered(shape: &IntTuple, order: &IntTuple) -> Result<Layout, Error> {
+        /// Each part of `shape` that an integer of `order` stands for.
+        fn ranks(shape: &IntTuple, order: &IntTuple, found: &mut Vec<i64>) -> Option<()> {
+            match order {
+                IntTuple::Int(rank) => found.extend(shape.leaves().iter().map(|_| rank)),
+                IntTuple::Tuple(orders) if orders.len() == shape.items().len() => {
+                    shape
+                        .items()
+                        .iter()
+                        .zip(orders)
+                        .try_for_each(|(shape, order)| ranks(shape, order, found))?;
+                }
+                IntTuple::Tuple(_) => return None,
+            }
+            Some(())
+        }
+        let mut found = Vec::new();
+        ranks(shape, order, &mut found)
+            .ok_or_else(|| Error::OrderMismatch { shape: shape.clone(), order: order.clone() })?;
+        Layout::compact(shape)?.packed_by(|leaf, _| Some(found[leaf]))
+    }
+
+    /// Law: the same shape with no gaps, its strides in the same order. Stride-0 modes stay so.
+    pub fn like(&self) -> Result<Layout, Error> {
+        self.packed_by(|_, mode| (mode.stride != 0).then_some(mode.stride))
+    }
+
+    /// The same shape, with compact strides given to the leaves that have a rank, by rising rank.
+    fn packed_by(&self, rank: impl Fn(usize, Mode) -> Option<i64>) -> Result<Layout, Error> {
+        let mut leaves = self.leaves();
+        let mut ranked: Vec<_> =
+            leaves.iter().enumerate().map(|(k, &mode)| (rank(k, mode), k)).collect();
+        ranked.sort_unstable();
+        let mut stride = 1;
+        for (rank, k) in ranked {
+            let is_packed = rank.is_some() && leaves[k].size > 1;
+            leaves[k].stride = if is_packed { stride } else { 0 };
+            stride *= if is_packed { leaves[k].size } else { 1 };
+        }
+        self.with_leaves(&mut leaves.into_iter())
+    }
+
+    /// The modes that `coordinate` leaves open, if any, and the offset of the rest.
+    ///
+    /// Law: `self(coordinate with c in its open places) = offset + open(c)`.
+    pub fn slice(&self, coordinate: &Coordinate) -> Result<(Option<Layout>, i64), Error> {
+        fn walk(
+            layout: &Layout,
+            coordinate: &Coordinate,
+            open: &mut Vec<Layout>,
+        ) -> Result<i64, Error> {
+            match coordinate {
+                Coordinate::At(index @ 0..) => {
+                    in_range(super::compose::Outer::of(layout).at(*index))
+                }
+                Coordinate::At(index) => {
+                    Err(Error::NegativeIndex { layout: layout.clone(), index: *index })
+                }
+                Coordinate::All => {
+                    open.push(layout.clone());
+                    Ok(0)
+                }
+                Coordinate::ByMode(parts) if parts.len() == layout.rank() => {
+                    let mut pairs = layout.modes().iter().zip(parts);
+                    pairs.try_fold(0, |sum, (mode, part)| {
+                        in_range((sum + walk(mode, part, open)?).into())
+                    })
+                }
+                Coordinate::ByMode(parts) => {
+                    Err(Error::WrongRank { expected: layout.rank(), given: parts.len() })
+                }
+            }
+        }
+        let mut open = Vec::new();
+        let offset = walk(self, coordinate, &mut open)?;
+        let open =
+            if *coordinate == Coordinate::All { open.pop() } else { Layout::tuple(open).ok() };
+        Ok((open, offset))
+    }
+}

@@ -1,0 +1,131 @@
+//! The many spellings of a tuple, a layout, a swizzle and a pointer.
+
+use super::{Call, Function, constructor, entry};
+use crate::layout::{Chain, IntTuple, Layout, Swizzle};
+use crate::notation::operands::is_shape;
+use crate::notation::value::{Class, Pointer, Value};
+use crate::notation::{Error, ErrorKind};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    constructor(&["Shape", "Stride", "Step", "Coord", "Tile", "tuple"], &["..."], tuple),
+    entry(
+        &["make_shape", "make_stride", "make_step", "make_coord", "make_tile", "make_tuple"],
+        &["..."],
+        tuple,
+    ),
+    constructor(&["make_layout", "Layout"], &["shape", "stride?", "..."], make_layout),
+    entry(&["make_ordered_layout"], &["shape", "order"], |call| {
+        let shape = call.shape()?;
+        Ok(Layout::ordered(&shape, &order(call.value(), &shape)?)?.into())
+    }),
+    entry(&["make_layout_like"], &["layout|input"], |call| Ok(call.plain()?.like()?.into())),
+    constructor(&["Sw", "Swizzle"], &["bits", "base", "shift?"], |call| swizzle(call, false)),
+    constructor(&["S", "make_swizzle"], &["b", "m", "s"], |call| swizzle(call, true)),
+    constructor(&["make_composed_layout", "ComposedLayout"], &["inner", "offset", "outer"], chain),
+    // MLIR's types, and the DSL's printed tensor, wrap a value that is already whole.
+    constructor(
+        &["tensor", "composed_layout", "int_tuple", "tile", "swizzle", "coord"],
+        &["value"],
+        |call| Ok(call.value()),
+    ),
+    constructor(&["ptr"], &["..."], |call| pointer(call.rest())),
+    constructor(&["align"], &["bytes"], |_| Ok(Value::Word("align"))),
+    constructor(&["smem_ptr_flag_bits"], &["bits"], |call| {
+        Ok(Value::Pointer(Pointer { bits: Some(call.value().bits()?), ..Pointer::default() }))
+    }),
+    constructor(&["memref"], &["type", "..."], |call| {
+        let mut parts = call.rest();
+        let layout = parts.split_off(parts.len() - 1);
+        call.evaluator.chain([vec![pointer(parts)?], layout].concat(), call.scope)
+    }),
+    entry(&["make_tensor"], &["iterator", "layout", "stride?"], |call| match call.value() {
+        pointer @ Value::Pointer(_) => {
+            let is_whole = call.arguments.get(1).is_none_or(Option::is_none);
+            let layout = if is_whole { call.value() } else { make_layout(call)? };
+            call.evaluator.chain(vec![pointer, layout], call.scope)
+        }
+        other => Err(other.is_not("a pointer")),
+    }),
+    constructor(&["E"], &["..."], |_| Err(ErrorKind::Basis.into())),
+    entry(&["crop"], &["layout", "extent"], |call| {
+        let (reading, extent) = (call.reading()?, call.value().ints()?);
+        Ok(reading.map(|chain| chain.crop(&extent))?.into())
+    }),
+    entry(&["transpose"], &["layout"], |call| match call.value().unwrapped() {
+        Value::Class(class) => {
+            Ok(Value::Class(Class { is_transposed: !class.is_transposed, ..class }))
+        }
+        other => Ok(call.evaluator.cute(other, call.scope)?.map(Chain::transpose)?.into()),
+    }),
+];
+
+fn tuple(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    Ok(Value::Tuple(call.rest()))
+}
+
+pub(super) fn chain(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    let stages = call.rest();
+    call.evaluator.chain(stages, call.scope)
+}
+
+/// A shape with its stride or order, or layouts side by side.
+fn make_layout(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    let mut arguments = call.rest();
+    arguments.retain(|value| !matches!(value, Value::Underscore));
+    let layout = match &arguments[..] {
+        [shape] if is_shape(shape) => Layout::compact(&call.evaluator.shape(shape)?),
+        [shape, word @ Value::Word(_)] => {
+            let shape = call.evaluator.shape(shape)?;
+            Layout::ordered(&shape, &order(word.clone(), &shape)?)
+        }
+        [shape, stride] if is_shape(shape) => {
+            Layout::new(call.evaluator.shape(shape)?, call.evaluator.stride(stride)?)
+        }
+        _ if arguments.iter().any(is_shape) => {
+            return Err(call.misuse("takes a shape and its stride, or else layouts only"));
+        }
+        _ => {
+            let modes = arguments
+                .into_iter()
+                .map(|mode| call.evaluator.plain(mode, "make_layout", call.scope));
+            Layout::tuple(modes.collect::<Result<_, _>>()?)
+        }
+    };
+    Ok(layout?.into())
+}
+
+/// An order of the parts of `shape`, or `LayoutLeft` or `LayoutRight`.
+pub(super) fn order(value: Value, shape: &IntTuple) -> Result<IntTuple, Error> {
+    fn counting(shape: &IntTuple, next: &mut i64, step: i64) -> IntTuple {
+        *next += step;
+        match shape {
+            IntTuple::Int(_) => IntTuple::Int(*next),
+            IntTuple::Tuple(items) => items.iter().map(|item| counting(item, next, step)).collect(),
+        }
+    }
+    match value {
+        Value::Word("LayoutLeft") => Ok(counting(shape, &mut 0, 1)),
+        Value::Word("LayoutRight") => Ok(counting(shape, &mut 0, -1)),
+        other => other.int_tuple(),
+    }
+}
+
+fn swizzle(call: &mut Call<'_, '_>, is_dsl: bool) -> Result<Value, Error> {
+    let (bits, base) = (call.int()?, call.int()?);
+    let shift = call.optional().map_or(Ok(bits), Value::int)?;
+    Ok(Value::Swizzle { swizzle: Swizzle::new(bits, base, shift)?, is_dsl })
+}
+
+/// `ptr<f16, smem, align<1024>, S<3,4,3>>`
+fn pointer(parts: Vec<Value>) -> Result<Value, Error> {
+    let mut pointer = Pointer::default();
+    for part in parts {
+        match part {
+            Value::Type(dtype) => pointer.bits = Some(dtype.bits()),
+            Value::Swizzle { swizzle, .. } => pointer.swizzle = Some(swizzle),
+            Value::Word(_) => {}
+            other => return Err(other.is_not("a pointer's type, space, alignment or swizzle")),
+        }
+    }
+    Ok(Value::Pointer(pointer))
+}

@@ -1,0 +1,130 @@
+//! Element types, under the names that C++, CUDA, CUTLASS, the DSL, MLIR and PyTorch give them.
+
+use std::ffi::OsStr;
+use std::fmt;
+
+use crate::command_line::Value;
+
+/// An element type. Only its width matters to a layout.
+///
+/// ```
+/// use tilescope::notation::Dtype;
+///
+/// let bits = |name| Dtype::named(name).map(|dtype| dtype.bits());
+/// assert_eq!([bits("cutlass::half_t"), bits("torch.float32"), bits("e2m1")], [Some(16), Some(32), Some(4)]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dtype {
+    name: String,
+    bits: u32,
+    is_integer: bool,
+}
+
+impl Dtype {
+    /// The type of this name, under any namespace.
+    pub fn named(path: &str) -> Option<Self> {
+        let name = path.rsplit([':', '.']).next()?;
+        // A bare `int4` is CUDA's four ints, and `torch.int4` is four bits.
+        let is_bare = name == path;
+        let key = name.trim_start_matches("__").trim_start_matches("nv_").trim_end_matches("_t");
+        let key = key.trim_start_matches("unsigned ").trim_start_matches("signed ");
+        let (bits, is_integer) = match vector(key).filter(|_| is_bare && !name.ends_with("_t")) {
+            Some(bits) => (bits, false),
+            None => scalar(&key.to_ascii_lowercase().replace('_', ""))?,
+        };
+        Some(Self { name: name.into(), bits, is_integer })
+    }
+
+    /// A type of which only the width is known.
+    pub fn of_bits(bits: u32) -> Self {
+        Self { name: format!("b{bits}"), bits: bits.max(1), is_integer: false }
+    }
+
+    /// The width.
+    pub fn bits(&self) -> u32 {
+        self.bits
+    }
+
+    pub(super) fn is_integer(&self) -> bool {
+        self.is_integer
+    }
+}
+
+/// CUDA's `float4` and its kin.
+fn vector(name: &str) -> Option<u32> {
+    let (element, count) = name.split_at_checked(name.len().checked_sub(1)?)?;
+    let is_element = ["char", "short", "int", "longlong", "float", "double", "half", "bfloat16"]
+        .contains(&element.trim_start_matches('u'));
+    let count: u32 = count.parse().ok().filter(|count| is_element && (2..=4).contains(count))?;
+    Some(scalar(element.trim_start_matches('u'))?.0 * count)
+}
+
+/// The width of a lower-case name with no underscores, and whether it is an integer.
+fn scalar(name: &str) -> Option<(u32, bool)> {
+    let width = |digits: &str| {
+        digits.trim_end_matches('b').parse().ok().filter(|bits| (1..=1024).contains(bits))
+    };
+    let numbered =
+        |prefixes: &[&str]| prefixes.iter().find_map(|prefix| width(name.strip_prefix(prefix)?));
+    Some(match name {
+        "bool" | "boolean" | "char" | "byte" => (8, true),
+        "short" | "short int" => (16, true),
+        "int" | "uint" | "unsigned" | "signed" => (32, true),
+        "long" | "long int" | "long long" | "long long int" | "longlong" | "long unsigned int"
+        | "size" | "index" => (64, true),
+        "bin1" => (1, true),
+        "half" => (16, false),
+        "float" => (32, false),
+        "double" | "cfloat" => (64, false),
+        "cdouble" => (128, false),
+        _ => match numbered(&["int", "uint", "i", "u", "s", "si", "ui"]) {
+            Some(bits) => (bits, true),
+            None => (
+                numbered(&["float", "bfloat", "tfloat", "complex", "f", "fp", "bf", "tf", "b"])
+                    .or_else(|| narrow_float(name))?,
+                false,
+            ),
+        },
+    })
+}
+
+/// `e4m3`, `floate2m1`, `float8e5m2fnuz`, `ue8m0`, `float4e2m1fnx2`.
+fn narrow_float(name: &str) -> Option<u32> {
+    let format = ["float", "fp", "f", ""].iter().find_map(|prefix| name.strip_prefix(prefix))?;
+    let format = format.trim_start_matches(['4', '6', '8']).trim_start_matches('u');
+    let (format, suffix) = format.split_at_checked(4)?;
+    let bits = match format {
+        "e2m1" => 4,
+        "e2m3" | "e3m2" => 6,
+        "e4m3" | "e5m2" | "e3m4" | "e8m0" => 8,
+        _ => return None,
+    };
+    match suffix {
+        "" | "fn" | "fnu" | "fnuz" | "b11fnuz" => Some(bits),
+        "fnx2" => Some(2 * bits),
+        _ => None,
+    }
+}
+
+impl Value for Dtype {
+    fn placeholder() -> String {
+        "TYPE".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        let name = text.to_str().unwrap_or_default().trim();
+        match name.parse() {
+            Ok(bits @ 1..=1024) => Ok(Self::of_bits(bits)),
+            _ if matches!(name, "int4" | "uint4" | "int2" | "uint2") => {
+                Err("that is a CUDA vector to some and a narrow integer to others; give its width in bits".into())
+            }
+            _ => Self::named(name).ok_or_else(|| "expected a type such as f16, bfloat16_t, torch.float32, e4m3 or i4, or a width in bits".into()),
+        }
+    }
+}
+
+impl fmt::Display for Dtype {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}

@@ -1,0 +1,154 @@
+//! Values as the operands that the algebra needs: shapes, layouts and tilers.
+
+use super::eval::{Dimensions, Evaluator, Scope};
+use super::value::Value;
+use super::{Error, Reading};
+use crate::layout::{self, Chain, Coordinate, IntTuple, Layout, Stage, Tiler};
+
+impl Evaluator<'_> {
+    /// With each `?` filled from `--extent`.
+    pub fn shape(&mut self, value: &Value) -> Result<IntTuple, Error> {
+        self.fill(value, 0)
+    }
+
+    /// With each `?` filled from `--stride`.
+    pub fn stride(&mut self, value: &Value) -> Result<IntTuple, Error> {
+        self.fill(value, 1)
+    }
+
+    fn fill(&mut self, value: &Value, which: usize) -> Result<IntTuple, Error> {
+        let multiple = match value {
+            Value::Tuple(items) => {
+                return items.iter().map(|item| self.fill(item, which)).collect();
+            }
+            Value::Unknown { multiple } => *multiple,
+            // In a C++ type, `int` is a number that is known only at run time.
+            Value::Type(dtype) if dtype.is_integer() => 1,
+            _ => return value.int_tuple(),
+        };
+        let Dimensions { extent, stride } = &self.reader.dimensions;
+        let (option, numbers) = [("--extent", extent), ("--stride", stride)][which];
+        let Some(&number) = numbers.as_ref().and_then(|numbers| numbers.get(self.filled[which]))
+        else {
+            let count = self.filled[which] + 1;
+            return Err(Error::options(format!(
+                "`{value}` is not known until run time; give it as number {count} of {option}, which fills the unknowns in order"
+            )));
+        };
+        if number % multiple != 0 {
+            return Err(Error::options(format!(
+                "{option} gives {number} for an unknown that the text says is a multiple of {multiple}"
+            )));
+        }
+        self.filled[which] += 1;
+        Ok(number.into())
+    }
+
+    /// `value` as a layout: a shape is compact, and a class takes the scope's dimensions.
+    pub fn layout(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
+        match value {
+            Value::Layout(reading) => Ok(*reading),
+            Value::Class(class) => self.complete(class, Dimensions::default(), scope),
+            Value::Tuple(mut items) if items.len() == 1 && !is_shape(&items[0]) => {
+                self.layout(items.remove(0), scope)
+            }
+            shape if is_shape(&shape) => {
+                Ok(Chain::from(Layout::compact(&self.shape(&shape)?)?).into())
+            }
+            other => Err(other.is_not("a layout")),
+        }
+    }
+
+    /// The same, with a class in its CuTe form.
+    pub fn cute(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
+        let reading = self.layout(value, scope)?;
+        // Simplifying is far more work than the size of its result shows.
+        self.spend(if reading.is_class() { 1 << 8 } else { 0 })?;
+        Ok(reading.into_cute())
+    }
+
+    /// `value` as one `shape:stride`, which `operation` needs.
+    pub fn plain(
+        &mut self,
+        value: Value,
+        operation: &'static str,
+        scope: &Scope<'_>,
+    ) -> Result<Layout, Error> {
+        let chain = self.cute(value, scope)?.chain;
+        if !chain.outer().is_empty() || chain.is_cropped() {
+            let reason = "it needs a single shape:stride, with no swizzle, offset or crop".into();
+            return Err(layout::Error::refused(operation, &chain, reason).into());
+        }
+        Ok(chain.inner().clone())
+    }
+
+    /// A layout acts on the whole, and a tuple mode by mode.
+    pub fn tiler(&mut self, value: Value, scope: &Scope<'_>) -> Result<Tiler, Error> {
+        match value {
+            Value::Underscore => Ok(Tiler::Keep),
+            Value::Tuple(items) => items
+                .into_iter()
+                .map(|item| self.tiler(item, scope))
+                .collect::<Result<_, _>>()
+                .map(Tiler::ByMode),
+            other => self.plain(other, "tiling", scope).map(Tiler::Whole),
+        }
+    }
+
+    /// `layout(coordinate)`: an offset, or a slice if the coordinate leaves modes open.
+    pub fn slice(
+        &mut self,
+        layout: Value,
+        mut parts: Vec<Value>,
+        scope: &Scope<'_>,
+    ) -> Result<Value, Error> {
+        if is_shape(&layout) {
+            return Err(layout.is_not("a function or a layout"));
+        }
+        let coordinate =
+            if parts.len() == 1 { parts.remove(0) } else { Value::Tuple(parts) }.coordinate()?;
+        let reading = self.cute(layout, scope)?;
+        let chain = reading.chain.uncropped()?;
+        let (open, offset) = chain.inner().slice(&coordinate)?;
+        if is_outside(chain.inner(), &coordinate) {
+            self.note(format!(
+                "a coordinate lies past the end of {}, which continues along its last mode",
+                chain.inner()
+            ));
+        }
+        let placed = |inner: Layout| {
+            Chain::from(inner).then(Stage::Offset(offset))?.then_all(chain.outer().iter().cloned())
+        };
+        match open {
+            None => {
+                self.settle_unit(&reading)?;
+                Ok(Value::Int(placed(Layout::leaf(1, 0)?)?.offset(&[0])?))
+            }
+            Some(open) if chain.outer().is_empty() && !reading.is_tensor => {
+                if offset != 0 {
+                    self.note(format!("the slice starts at offset {offset}, which CuTe leaves out of a layout's slice"));
+                }
+                Ok(reading.map(|_| Ok(open.into()))?.into())
+            }
+            Some(open) => Ok(reading.map(|_| placed(open))?.into()),
+        }
+    }
+}
+
+pub(super) fn is_shape(value: &Value) -> bool {
+    match value {
+        Value::Tuple(items) => items.iter().all(is_shape),
+        Value::Type(dtype) => dtype.is_integer(),
+        other => matches!(other, Value::Int(_) | Value::Unknown { .. }),
+    }
+}
+
+fn is_outside(layout: &Layout, coordinate: &Coordinate) -> bool {
+    match coordinate {
+        Coordinate::At(index) => *index >= layout.size(),
+        Coordinate::All => false,
+        Coordinate::ByMode(parts) => {
+            layout.modes().iter().zip(parts).any(|(mode, part)| is_outside(mode, part))
+        }
+    }
+}

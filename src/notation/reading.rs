@@ -1,0 +1,91 @@
+use std::fmt;
+
+use super::Error;
+use super::value::Instance;
+use crate::layout::{self, Chain, Stage, Swizzle};
+
+/// A layout, and what else its text said about it. It displays as canonical text.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The layout. Its offsets are always in elements.
+    pub chain: Chain,
+    /// The width of an element, if it is known.
+    pub element_bits: Option<u32>,
+    /// The byte address of offset 0, if it is known.
+    pub address: Option<i64>,
+    /// What the user should know about how the text was read.
+    pub notes: Vec<String>,
+    /// Whether it has a pointer, so that a slice of it keeps its offset.
+    pub(super) is_tensor: bool,
+    /// Whether it holds a swizzle that was taken as written, though it may be meant for bytes.
+    pub(super) is_unit_open: bool,
+    pub(super) instance: Option<Instance>,
+}
+
+impl Reading {
+    /// Whether it is a class that takes an extent, as CUTLASS's do, rather than a CuTe layout.
+    pub fn is_class(&self) -> bool {
+        self.instance.is_some()
+    }
+
+    /// A class in its simplest CuTe form, since the stages of its definition are nobody's concern.
+    /// Any other layout stays as it was written.
+    pub fn into_cute(self) -> Self {
+        if self.is_class() {
+            Self { chain: self.chain.simplify(), instance: None, ..self }
+        } else {
+            self
+        }
+    }
+
+    /// The same elements under another layout.
+    pub(super) fn map(
+        self,
+        change: impl FnOnce(Chain) -> Result<Chain, layout::Error>,
+    ) -> Result<Self, Error> {
+        Ok(Self { chain: change(self.chain)?, instance: None, ..self })
+    }
+
+    /// The swizzles whose unit is open.
+    pub(super) fn open_swizzles(&self) -> impl Iterator<Item = Swizzle> {
+        self.chain.outer().iter().filter_map(|stage| match stage {
+            Stage::Swizzle(swizzle) if self.is_unit_open && is_ambiguous(*swizzle) => {
+                Some(*swizzle)
+            }
+            _ => None,
+        })
+    }
+}
+
+impl From<Chain> for Reading {
+    fn from(chain: Chain) -> Self {
+        Self {
+            chain,
+            element_bits: None,
+            address: None,
+            notes: Vec::new(),
+            is_tensor: false,
+            is_unit_open: false,
+            instance: None,
+        }
+    }
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let respell = |text: String, swizzle: Swizzle| {
+            text.replace(&swizzle.to_string(), &dsl_spelling(swizzle))
+        };
+        f.write_str(&self.open_swizzles().fold(self.chain.to_string(), respell))
+    }
+}
+
+/// Whether, read as bytes, it is one of the hardware's swizzles. The DSL writes those alike for
+/// bytes and for elements.
+pub(super) fn is_ambiguous(swizzle: Swizzle) -> bool {
+    matches!((swizzle.bits(), swizzle.base(), swizzle.shift()), (1..=3, 4, 3) | (2, 5, 2))
+}
+
+pub(super) fn dsl_spelling(swizzle: Swizzle) -> String {
+    swizzle.to_string().replace("Sw", "S")
+}

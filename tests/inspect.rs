@@ -1,0 +1,209 @@
+//! `info`, `compare` and `eval`, through the binary.
+
+#[path = "support/peers.rs"]
+mod peers;
+mod support;
+
+use serde_json::{Value, json};
+use support::{finish, refuses, rows, run, tilescope};
+
+fn info(line: &str) -> Value {
+    tilescope(&format!("info {line} --format=json")).parse().unwrap()
+}
+
+#[track_caller]
+fn compare(line: &str, status: i32) -> String {
+    let compared = run(&format!("compare {line}"));
+    assert_eq!(compared.status, Some(status), "{}{}", compared.stdout, compared.stderr);
+    compared.stdout.trim_end().into()
+}
+
+#[test]
+fn a_class_is_told_in_cutes_terms() {
+    let expected = "\
+extent     (64,64)
+element    16 bits
+size       4096 (8192 bytes)
+cosize     4096 (8192 bytes)
+holes      none
+overlaps   none
+vector     8 (16 bytes) along axis 0; no wider, since (0,1) is at offset 72, which is not a multiple of 16
+swizzle    Sw<3,3,3> on elements, Sw<3,4,3> on bytes
+hardware   the 128B mode of TMA and wgmma (128-byte swizzle)
+alignment  1024 bytes, for the pattern to start at the base
+CuTe       Sw<3,3,3> o 0 o (64,64):(1,64)
+C++        composition(Swizzle<3,3,3>{}, Layout<Shape<_64,_64>, Stride<_1,_64>>{})
+Python     cute.make_composed_layout(cute.make_swizzle(3, 3, 3), 0, cute.make_layout((64, 64), stride=(1, 64)))
+";
+    assert_eq!(tilescope("info 'TensorOpMultiplicand<16,64>' --extent=64,64"), expected);
+}
+
+#[test]
+fn a_class_of_whole_tiles_becomes_one_layout_under_its_swizzles() {
+    for row in rows(include_str!("fixtures/cutlass-offsets.tsv"))
+        .step_by(3)
+        .filter(|row| !row[0].contains("MajorInterleaved"))
+    {
+        let chain = tilescope::Reader::new().layout(row[0]).unwrap().chain;
+        let simple = chain.simplify();
+        assert!(
+            simple.layouts().count() == 1 && simple.offsets() == chain.offsets(),
+            "{}: {simple}",
+            row[0]
+        );
+    }
+}
+
+#[test]
+fn a_mode_is_named_only_if_the_inner_layout_fits_it() {
+    for (layout, mode) in [
+        ("'Sw<3,3,3> o (128,64):(64,1)'", json!("128B")),
+        ("'tile_to_shape(GMMA::Layout_MN_SW64_Atom<half_t>, (64,32,3))'", json!("64B")),
+        ("'Sw<1,3,3> o (8,16):(16,1)'", json!("32B")),
+        ("'UMMA::Layout_MN_SW128_32B_Atom<half_t>'", json!("128B_32B")),
+        ("'GMMA::Layout_K_INTER_Atom<half_t>' --extent=16,16", json!("interleave")),
+        ("'Sw<3,3,3> o (64,128):(128,1)'", Value::Null),
+        ("'Sw<3,3,3> o (16,32):(32,1)'", Value::Null),
+        ("'Sw<3,3,3> o (12,64):(64,1)'", Value::Null),
+        ("'Sw<3,3,3> o 64 o (8,64):(64,1)'", Value::Null),
+        ("'(8,64):(64,1)'", Value::Null),
+    ] {
+        assert_eq!(info(&format!("{layout} --dtype=f16"))["hardware"], mode, "{layout}");
+    }
+}
+
+#[test]
+fn holes_overlaps_and_vectors() {
+    let padded = info("'__shared__ float tile[32][34];'");
+    assert_eq!(
+        [&padded["size"], &padded["holes"], &padded["injective"]],
+        [&json!(1088), &json!(0), &json!(true)]
+    );
+    assert_eq!(
+        padded["vector"],
+        json!({ "elements": 2, "axis": 1, "limit": "4 does not divide the extent, 34" })
+    );
+    let sliding = info("'(4,3,2):(1,2,100)'");
+    assert_eq!(
+        [&sliding["overlaps"], &sliding["holes"], &sliding["injective"]],
+        [&json!(8), &json!(92), &json!(false)]
+    );
+    assert_eq!(
+        info("'(8,8):(12,1)'")["vector"]["limit"],
+        "(1,0) is at offset 12, which is not a multiple of 8"
+    );
+    assert_eq!(
+        info("'((4,2),2):((1,8),16)'")["vector"]["limit"],
+        "(3,0) is at offset 3 but (4,0) is at offset 8"
+    );
+    assert_eq!(info("'ptr[16b](0x1004) o (8,8):(8,1)'")["vector"]["elements"], 2);
+}
+
+#[test]
+fn huge_layouts_need_no_enumeration() {
+    let huge = "'TensorOpMultiplicand<16,64>' --extent=1048576,1048576";
+    let packed = info(huge);
+    assert_eq!(
+        [&packed["cute"], &packed["cosize"]],
+        [&json!("Sw<3,3,17> o 0 o (1048576,1048576):(1,1048576)"), &json!(1_i64 << 40)]
+    );
+    let padded = info(&format!("{huge} --stride=1048584"));
+    assert_eq!([&padded["injective"], &padded["vector"]["elements"]], [&json!(true), &json!(8)]);
+    assert_eq!(info("'(1048576,1048576):(3,5)'")["overlaps"], (1048576_i64 - 5) * (1048576 - 3));
+    assert_eq!(
+        compare(&format!("{huge} 'Sw<3,3,17> o (1048576,1048576):(1,1048576)'"), 0),
+        "equal"
+    );
+    let late = compare(
+        "'Sw<3,3,3> o (1048576,1048576):(1048576,1)' 'Sw<1,0,39> o Sw<3,3,3> o (1048576,1048576):(1048576,1)'",
+        1,
+    );
+    assert!(late.starts_with("different at (524288,0)"), "{late}");
+}
+
+#[test]
+fn compare_finds_the_first_difference() {
+    assert_eq!(
+        compare("'Sw<3,3,3> o (8,64):(64,1)' 'Sw<2,3,3> o (8,64):(64,1)'", 1),
+        "different at (4,0): A gives 288 and B gives 256"
+    );
+    assert_eq!(compare("'((2,2),8):((1,2),4)' ColumnMajor --extent=4,8", 0), "equal");
+    assert_eq!(
+        compare("'(4,8):(1,4)' 32:1", 0),
+        "equal at every index, though A has extent (4,8) and B (32)"
+    );
+    assert_eq!(
+        compare("'(4,8):(1,5)' 32:1", 1),
+        "different at (0,1), which in B is (4): A gives 5 and B gives 4"
+    );
+    assert_eq!(compare("4:1 5:1", 1), "different: A has extent (4) and B (5)");
+    assert_eq!(compare("'A = (4,2):(2,1)' 'transpose(transpose(A))'", 0), "equal");
+    refuses("compare 4:1", &["two layouts"]);
+}
+
+#[test]
+fn explain_shows_each_step() {
+    let expected = "\
+divide A = 8:1 by B = 2:1
+  where the tiles start:  C = complement(B, 8) = 4:2
+  (tile, rest):           A o (B, C) = (2,4):(1,2)
+divide A = 8:8 by B = 4:1
+  where the tiles start:  C = complement(B, 8) = 2:4
+  (tile, rest):           A o (B, C) = (4,2):(8,32)
+grouped as zipped_divide: ((2,4),(4,2)):((1,8),(2,32))
+((2,4),(4,2)):((1,8),(2,32))
+";
+    assert_eq!(tilescope("eval 'zipped_divide((8,8):(1,8), (2,4))' --explain"), expected);
+    assert!(
+        tilescope("eval 'raked_product((2,2):(1,2), (2,3))' --explain")
+            .contains("complement(A, 24) = 6:4")
+    );
+}
+
+#[test]
+#[ignore = "installs and builds CUTLASS"]
+fn the_printed_cpp_gives_the_same_offsets_in_cute() {
+    let classes = rows(include_str!("fixtures/cutlass-offsets.tsv")).step_by(5).map(|row| {
+        format!(
+            "'{}' --extent={}{}",
+            row[0],
+            row[1],
+            if row[2] == "-" { String::new() } else { format!(" --stride={}", row[2]) }
+        )
+    });
+    let others = [
+        "'GMMA::Layout_K_SW64_Atom<float>' --base=0x80",
+        "'(3,4):(4,1) o 1 o (2,2):(1,2)'",
+        "'5 o (3,(2,2)):(-1,(0,7))'",
+        "'(2,3):(1,4000000000)'",
+    ];
+    let (mut program, mut expected) = (
+        "#include <cute/tensor.hpp>\nusing namespace cute;\nint main() {\n".to_owned(),
+        String::new(),
+    );
+    for line in classes.chain(others.map(String::from)) {
+        let drawn: Value = tilescope(&format!("{line} --format=json")).parse().unwrap();
+        expected += &drawn["offsets"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|offset| format!("{offset} "))
+            .collect::<String>();
+        let axes = || drawn["extent"].as_array().unwrap().iter().enumerate();
+        let loops: String = axes()
+            .map(|(k, size)| format!("for (long c{k} = 0; c{k} < {size}; ++c{k}) "))
+            .collect();
+        let coordinate = axes().map(|(k, _)| format!("c{k}")).collect::<Vec<_>>().join(", ");
+        program += &format!(
+            "{{ auto layout = {}; {loops} printf(\"%ld \", long(layout({coordinate}))); }}\n",
+            info(&line)["cpp"].as_str().unwrap()
+        );
+    }
+    let file = tempfile::tempdir().unwrap();
+    std::fs::write(file.path().join("main.cpp"), program + "}").unwrap();
+    let ran = finish(
+        std::process::Command::new(peers::peer("cute")).arg(file.path().join("main.cpp")),
+        b"",
+    );
+    assert!(ran.stdout == expected, "{:.3000}", ran.stderr);
+}
