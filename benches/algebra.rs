@@ -20,6 +20,8 @@ fn main() -> ExitCode {
         ("eval 'zipped_divide((128,64):(64,1), (8,8))'".into(), 3.0),
         ("info 'TensorOpMultiplicand<16,64>' --extent=64,64".into(), 3.0),
         ("'GMMA::Layout_K_SW128_Atom<half_t>' --extent=16,64".into(), 3.0),
+        ("SM80_16x8x16_F32F16F16F32_TN".into(), 3.0),
+        ("'make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN, (2,4), (128,128,16))'".into(), 20.0),
         ("eval 'logical_divide((1048576,1048576):(1048583,1), (128,64))'".into(), 10.0),
         (format!("info 'TensorOpMultiplicand<16,32>' {HUGE} --stride=1048600"), 10.0),
         (format!("info 'GMMA::Layout_K_SW128_Atom<half_t>' {HUGE}"), 10.0),

@@ -41,6 +41,8 @@ pub mod notation;
 #[cfg(feature = "full")]
 pub mod render;
 #[cfg(feature = "full")]
+pub mod thread;
+#[cfg(feature = "full")]
 pub mod view;
 
 #[cfg(feature = "full")]

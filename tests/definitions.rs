@@ -157,6 +157,9 @@ fn every_file_under_layouts_is_built_in_and_every_definition_is_described() {
 fn list_filters_by_any_part_of_the_name() {
     let listed = tilescope("list blocklinear");
     let names: Vec<_> = listed.lines().filter_map(|line| line.trim().split("  ").next()).collect();
-    assert_eq!(names, ["LAYOUT", "RowMajorBlockLinear<P, Q>", "ColumnMajorBlockLinear<P, Q>"]);
+    assert_eq!(
+        names,
+        ["cutlass/matrix", "RowMajorBlockLinear<P, Q>", "ColumnMajorBlockLinear<P, Q>"]
+    );
     refuses("list RowMajr", &["did you mean RowMajor?"]);
 }

@@ -157,3 +157,22 @@ fn another_crate_can_use_the_helper_alone() {
         "{tree}"
     );
 }
+
+#[test]
+fn mma_fragments() {
+    for atom in [
+        "SM70_8x8x4_F32F16F16F32_NT",
+        "SM90_64x24x16_F32F16F16_RS",
+        "rdna3::v_wmma_f32_16x16x16_f16",
+        "'make_tiled_mma(SM80_16x8x8_F32TF32TF32F32_TN, (2,1,2))'",
+    ] {
+        assert!(
+            example("05_mma_fragments", &format!("--atom={atom}"), 0).stdout.ends_with("Passed\n")
+        );
+        assert!(
+            example("05_mma_fragments", &format!("--atom={atom} --swap-values"), 1)
+                .stdout
+                .ends_with("Failed\n")
+        );
+    }
+}

@@ -72,7 +72,7 @@ fn a_switch_has_many_spellings_and_the_last_wins() {
     }
     assert!(flags(line("--noasync --async false")).unwrap().is_async);
     fails(flags(line("--async=maybe")), &["--async", "maybe"]);
-    fails(flags(line("--noasync=true")), &["unknown option --noasync"]);
+    fails(flags(line("--noasync=true")), &["--noasync takes no value"]);
     fails(flags(line("--nobackend")), &["unknown option --nobackend"]);
 }
 

@@ -115,7 +115,7 @@ impl Layers {
             .arguments
             .iter()
             .filter_map(Token::setting)
-            .map(|setting| (setting, dashed as fn(&str) -> _));
+            .map(|setting| (setting, dashed as fn(&str) -> String));
         let lines = self.configs.iter().flatten().map(|setting| (setting, upper as _));
         if let Some((setting, spell)) =
             arguments.chain(lines).find(|(setting, _)| setting.read_as.is_none())
@@ -124,6 +124,27 @@ impl Layers {
                 asked.iter().flat_map(|asked| &asked.names).map(String::as_str).chain(["help"]);
             let suggestion =
                 nearest(unprefixed(&setting.name, &self.name_prefixes), known).map(spell);
+            let is_negation = |name: &String| {
+                ["no_", "no"].iter().any(|no| setting.name == format!("{no}{}", normalize(name)))
+            };
+            if suggestion.as_ref().is_some_and(|near| upper(near) == setting.name) {
+                return Err(Error::syntax(
+                    format!(
+                        "{} is read before this file, so it cannot be set here",
+                        setting.written
+                    ),
+                    &setting.origin,
+                ));
+            } else if asked
+                .iter()
+                .any(|asked| asked.is_switch() && asked.names.iter().any(is_negation))
+                && setting.may_claim
+            {
+                return Err(Error::syntax(
+                    format!("{} takes no value", setting.written),
+                    &setting.origin,
+                ));
+            }
             return Err(Error::Unknown {
                 option: setting.written.clone(),
                 suggestion,

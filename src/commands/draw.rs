@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use super::input::{self, Input, Positive};
 use super::output::{Format, Output};
-use super::{Error, tell, tell_notes};
+use super::{Error, owners, tell, tell_notes};
 use crate::command_line::Value;
 use crate::layout::Collisions;
 use crate::notation::{Dtype, Reading, Remedy};
 use crate::render::{self, Json};
-use crate::view::{Options, Window};
+use crate::view::{Figure, Options, Window};
 use crate::{CommandLine, Grid, Reader};
 
 const ABOUT: &str = "\
@@ -32,6 +32,7 @@ Examples:
 enum View {
     Memory,
     Logical,
+    Threads,
 }
 
 impl Value for View {
@@ -40,7 +41,10 @@ impl Value for View {
     }
 
     fn parse(text: &OsStr) -> Result<Self, String> {
-        input::choice(text, &[("memory", View::Memory), ("logical", View::Logical)])
+        input::choice(
+            text,
+            &[("memory", View::Memory), ("logical", View::Logical), ("threads", View::Threads)],
+        )
     }
 }
 
@@ -55,10 +59,15 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     ))?;
     let view = cmd.get_argument((
         "view",
-        "memory (default for classes): each slot's coordinate; logical: each coordinate's offset",
+        "memory (each slot's coordinate), logical (each coordinate's offset) or threads",
     ))?;
     let window =
         cmd.get_argument(("window", "only these rows and columns of cells, ends included"))?;
+    let operand: Option<String> =
+        cmd.get_argument(("operand", "only this operand of an MMA or a copy: A, B, C, S or D"))?;
+    let thread = cmd.get_argument(("thread", "marks this thread's elements"))?;
+    let at =
+        cmd.get_list(("at", "says who holds the element at this coordinate, or its offset"))?;
     let output = Output::read(&mut cmd)?;
     let wants_version = cmd.check_flag(("version", "print the version"))?;
     let words = cmd.finish()?;
@@ -72,12 +81,15 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         output_shape: input::sizes(shape).unwrap_or_default(),
         vectorize: vectorize.map_or(1, |Positive(slots)| slots),
         window: window.unwrap_or_default(),
+        color_by: None,
+        thread,
+        at,
     };
     options.shape()?;
     let has_shape = !options.output_shape.is_empty();
-    if has_shape && view == Some(View::Logical) {
+    if has_shape && view.is_some_and(|view| view != View::Memory) {
         return Err(Error::Usage(
-            "--output-shape shapes the memory view, so it cannot go with --view=logical".into(),
+            "--output-shape shapes the memory view, so it cannot go with another --view".into(),
         ));
     }
     let format = output.format()?;
@@ -90,8 +102,61 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     }
     let [text] = input::texts(words, "one layout")?;
     let reader = input.reader()?;
-    let reading = reader.layout(&text)?;
+    let mut reading = reader.layout(&text)?;
     tell_notes(&reading.notes);
+
+    if let Some(name) = operand {
+        reading.operands.retain(|operand| operand.name.eq_ignore_ascii_case(&name));
+        let picked = reading.operands.first().ok_or_else(|| {
+            Error::Usage(format!(
+                "there is no operand {name}: an MMA has A, B and C, and a copy S and D"
+            ))
+        })?;
+        reading.chain = picked.stated().clone().into();
+    }
+    let view = view.unwrap_or(match reading.operands.is_empty() {
+        _ if has_shape || reading.is_class() => View::Memory,
+        true => View::Logical,
+        false => View::Threads,
+    });
+    match (view, reading.operands.len()) {
+        (View::Threads, 0) => {
+            return Err(Error::Usage(
+                "the threads view needs an atom, a tiled MMA or copy, or tv(LAYOUT, (M,N))".into(),
+            ));
+        }
+        (View::Memory | View::Logical, 2..) => {
+            return Err(Error::Usage(
+                "this view shows one thread-value layout; pick it with --operand".into(),
+            ));
+        }
+        (View::Memory | View::Logical, _) if thread.is_some() => {
+            return Err(Error::Usage(
+                "--thread needs the threads view of an atom, a tiled MMA or copy, or tv(…)".into(),
+            ));
+        }
+        _ => {}
+    }
+    if let Some(coordinate) = &options.at {
+        let (text, data) = owners::at(&reading, coordinate)?;
+        output.report(&text, data)?;
+        return Ok(ExitCode::SUCCESS);
+    } else if view == View::Threads {
+        if format == Format::Json {
+            output.report("", owners::json(&reading.operands, thread)?)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let mut figure = Figure::threads(&reading.operands, &options)?;
+        figure.title = format!("{:.200}", text.split_whitespace().collect::<Vec<_>>().join(" "));
+        output.write(|out| {
+            if format == Format::Csv {
+                render::csv_figure(&figure, out)
+            } else {
+                render::plain_figure(&figure, out)
+            }
+        })?;
+        return Ok(ExitCode::SUCCESS);
+    }
 
     let render = match format {
         Format::Json => {
@@ -103,13 +168,9 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         Format::Plain => |grid: &Grid, out: &mut dyn std::io::Write| render::plain(grid, out),
         Format::Csv => |grid: &Grid, out: &mut dyn std::io::Write| render::csv(grid, out),
     };
-    let grid = match view.unwrap_or(if has_shape || reading.is_class() {
-        View::Memory
-    } else {
-        View::Logical
-    }) {
+    let grid = match view {
         View::Memory => Grid::memory(&reading.chain, &options)?,
-        View::Logical => Grid::logical(&reading.clone().into_cute().chain, &options)?,
+        _ => Grid::logical(&reading.clone().into_cute().chain, &options)?,
     };
     output.write(|out| render(&grid, out))?;
     if let found @ Collisions { slots: 1.., .. } = grid.collisions() {

@@ -13,6 +13,8 @@ pub(super) enum Error {
     #[error(transparent)]
     Notation(#[from] notation::Error),
     #[error(transparent)]
+    Threads(#[from] crate::thread::Error),
+    #[error(transparent)]
     View(#[from] view::Error),
     #[error("{}", printable(.0))]
     Usage(String),

@@ -29,8 +29,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let reading = input.reader()?.layout(&text)?;
     tell_notes(&reading.notes);
 
-    let mut facts =
-        Facts { chain: reading.chain.simplify(), reading, lines: Vec::new(), data: json!({}) };
+    // Dropping the bits of a swizzle that never act is sound only if its unit is known.
+    let chain =
+        if reading.has_open_unit() { reading.chain.clone() } else { reading.chain.simplify() };
+    let mut facts = Facts { chain, reading, lines: Vec::new(), data: json!({}) };
     facts.memory()?;
     facts.vector()?;
     facts.swizzles();
@@ -177,6 +179,15 @@ impl Facts {
             self.add("swizzle", text, json!({}));
             alignment = alignment.max(on_bytes.map(|swizzle| swizzle.period()));
             all.push(json!({ "elements": swizzle.to_string(), "bytes": on_bytes.map(|swizzle| swizzle.to_string()) }));
+        }
+        if let [Stage::Swizzle(written)] = self.reading.chain.outer()
+            && self.reading.chain.outer() != self.chain.outer()
+        {
+            self.add(
+                "",
+                format!("(written as {written}, which at this extent comes to the same)"),
+                json!({}),
+            );
         }
         if all.is_empty() {
             self.add("swizzle", "none", json!({}));

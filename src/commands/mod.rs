@@ -8,6 +8,7 @@ mod info;
 mod input;
 mod list;
 mod output;
+mod owners;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

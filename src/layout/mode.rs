@@ -25,7 +25,7 @@ impl Mode {
     }
 
     /// Each of `modes` with its weight in the index.
-    pub(super) fn weighted(modes: &[Mode]) -> impl Iterator<Item = (Mode, i64)> {
+    pub(crate) fn weighted(modes: &[Mode]) -> impl Iterator<Item = (Mode, i64)> {
         modes.iter().scan(1_i64, |product, &mode| {
             let weight = *product;
             *product = weight.saturating_mul(mode.size);

@@ -6,6 +6,9 @@
 
 use super::{Chain, Error, IntTuple, Layout, Mode, Stage, Swizzle};
 
+/// A composition that is hard to decide is left as a chain.
+const TRIES: i64 = 1 << 10;
+
 impl Chain {
     /// Law: the same extent and offsets, in as few stages and modes as can be found.
     pub fn simplify(&self) -> Chain {
@@ -57,7 +60,7 @@ impl Form {
         {
             let source = xor.source_mask();
             let adding = Layout::new([source, 2, 1], [1, source + xor.target_mask(), 2 * source])?;
-            if let Ok(inner) = adding.compose(&self.inner) {
+            if let Ok(inner) = adding.compose_within(&self.inner, TRIES) {
                 self.inner = inner;
                 return Ok(());
             }
@@ -92,7 +95,7 @@ impl Form {
         // The offset is one more mode, taken one step, which must not carry either.
         let with_offset =
             Layout::tuple(vec![self.inner.clone(), Layout::leaf(2, offset).ok()?]).ok()?;
-        let inner = layout.compose(&with_offset).ok()?.into_modes().swap_remove(0);
+        let inner = layout.compose_within(&with_offset, TRIES).ok()?.into_modes().swap_remove(0);
         let mut form = Form {
             inner,
             stages: Vec::from_iter((offset != 0).then(|| Stage::Offset(layout.at(offset)))),
@@ -102,7 +105,7 @@ impl Form {
             let (Stage::Swizzle(xor), inputs) = (stage, reach.outer_steps().1) else { return None };
             reach = reach.then(stage.clone()).ok().filter(|_| inputs.low >= 0)?;
             let count = count.max(inputs.high + 1).max(reach.outer_steps().1.high + 1);
-            form.swizzle(moved(*xor, layout, count)?).ok()?;
+            moved(*xor, layout, count)?.into_iter().try_for_each(|xor| form.swizzle(xor)).ok()?;
         }
         Some(form)
     }
@@ -133,23 +136,26 @@ fn possible_ones(modes: &[Mode]) -> i64 {
 }
 
 /// The XOR for which `layout o xor = moved o layout` below `count`. There is one if the layout sends
-/// the two bits to two bits that nothing else touches.
-fn moved(xor: Swizzle, layout: &Layout, count: i64) -> Option<Swizzle> {
+/// the two bits to two bits that nothing else touches. If it ignores the target, none is needed.
+fn moved(xor: Swizzle, layout: &Layout, count: i64) -> Option<Option<Swizzle>> {
     let (low, high) =
         (xor.source_mask().min(xor.target_mask()), xor.source_mask().max(xor.target_mask()));
     let split =
         Layout::compact(&[low, 2, high / low / 2, 2, super::ceil_div(count, 2 * high)].into())
             .ok()?;
     let [below, _, between, _, above] =
-        <[Layout; 5]>::try_from(layout.compose(&split).ok()?.into_modes()).ok()?;
+        <[Layout; 5]>::try_from(layout.compose_within(&split, TRIES).ok()?.into_modes()).ok()?;
     let [source, target] = [xor.source_mask(), xor.target_mask()].map(|bit| layout.at(bit));
+    if target == 0 {
+        return Some(None);
+    }
     let others =
         possible_ones(&[below, between, above].iter().flat_map(Layout::leaves).collect::<Vec<_>>());
     let are_own_bits = [source, target].iter().all(|bit| bit.count_ones() == 1)
         && source != target
         && others & (source | target) == 0;
     let [source, target] = [source, target].map(|bit| i64::from(bit.trailing_zeros()));
-    Swizzle::new(1, source.min(target), source - target).ok().filter(|_| are_own_bits)
+    Swizzle::new(1, source.min(target), source - target).ok().filter(|_| are_own_bits).map(Some)
 }
 
 /// `stages` with neighbouring XORs joined into swizzles, wherever their order allows.

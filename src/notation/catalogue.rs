@@ -9,7 +9,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use super::parse::definition::{Definition, Parameter};
 use super::parse::{Dialect, Kind, Parser};
 use super::source::{Source, Span};
-use super::{Error, ErrorKind};
+use super::value::Value;
+use super::{Error, ErrorKind, pattern};
 use crate::text;
 
 macro_rules! embed {
@@ -26,6 +27,10 @@ static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         "cutlass/tensor_op.layouts",
         "cutlass/volta.layouts",
         "nvidia/smem.layouts",
+        "nvidia/mma.layouts",
+        "nvidia/wgmma.layouts",
+        "nvidia/copy.layouts",
+        "amd/mma.layouts",
     ];
     let source = |(file, text): (&str, &'static str)| {
         Arc::new(Source { file: Some(file.into()), text: Cow::Borrowed(text), is_built_in: true })
@@ -41,12 +46,34 @@ pub struct Entry {
     span: Span,
     name: Span,
     parsed: OnceLock<Result<Arc<Definition>, Error>>,
+    names: OnceLock<Vec<String>>,
 }
 
 impl Entry {
-    /// The name, without template parameters.
+    /// The name, without template parameters. It may have parameters of its own, in braces.
     pub fn name(&self) -> &str {
         self.source.slice(self.name)
+    }
+
+    /// Each name that it answers to.
+    pub fn names(&self) -> &[String] {
+        let numbers = |name: &str| {
+            self.definition().map(|definition| definition.numbers(name)).unwrap_or_default()
+        };
+        self.names.get_or_init(|| pattern::names(self.name(), numbers))
+    }
+
+    /// Whether it is only a part of other built-in definitions, which alone can use it.
+    fn is_helper(&self) -> bool {
+        let line_above = self.source.text[..self.span.start].trim_end().lines().next_back();
+        self.source.is_built_in && !line_above.is_some_and(|line| line.starts_with("///"))
+    }
+
+    /// Whether `name` could be a slip for one of its names. This spares spelling out the others.
+    pub(super) fn resembles(&self, name: &str) -> bool {
+        let own = suffixes(self.name()).last().unwrap_or_default();
+        !own.contains('{')
+            || own.get(..2).zip(name.get(..2)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
     }
 
     /// The name with its template parameters.
@@ -89,15 +116,19 @@ fn index(source: &Arc<Source>) -> Vec<Entry> {
         };
         let rest = rest.trim_start();
         if !rest.starts_with('=') {
-            let len = rest
-                .find(|c: char| !c.is_alphanumeric() && c != '_' && c != ':')
-                .unwrap_or(rest.len());
+            let len = pattern::len(rest);
             let name = Span { start: line_end - rest.len(), end: line_end - rest.len() + len };
             let span = Span { start: line_end - line.len(), end: text.len() };
             if let Some(previous) = entries.last_mut() {
                 previous.span.end = span.start;
             }
-            entries.push(Entry { source: source.clone(), span, name, parsed: OnceLock::new() });
+            entries.push(Entry {
+                source: source.clone(),
+                span,
+                name,
+                parsed: OnceLock::new(),
+                names: OnceLock::new(),
+            });
         }
     }
     entries
@@ -145,19 +176,32 @@ impl Catalogue {
 
     /// Every definition, a user's first.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.added.iter().chain(&*BUILT_IN)
+        self.added.iter().chain(BUILT_IN.iter().filter(|entry| !entry.is_helper()))
     }
 
     /// The definitions that `path` names, in any letter case and under any namespace. Built-in
     /// definitions see only each other, so that a user's file cannot change what they mean.
-    pub(super) fn named(&self, path: &str, built_in_only: bool) -> Vec<&Entry> {
-        let visible = || self.entries().skip(if built_in_only { self.added.len() } else { 0 });
-        let matches = |name| {
-            visible().filter(|entry| entry.name().eq_ignore_ascii_case(name)).collect::<Vec<_>>()
+    ///
+    /// A name with no namespace also finds the definitions that have one.
+    pub(super) fn named(&self, path: &str, built_in_only: bool) -> Vec<Match<'_>> {
+        let matches = |name, own_name: fn(&str) -> &str| {
+            let visible = self.added.iter().filter(|_| !built_in_only).chain(&*BUILT_IN);
+            let found = visible
+                .filter_map(|entry| Some((entry, pattern::bind(own_name(entry.name()), name)?)));
+            found.filter(|(entry, _)| built_in_only || !entry.is_helper()).collect::<Vec<_>>()
         };
-        suffixes(path).map(matches).find(|found| !found.is_empty()).unwrap_or_default()
+        let exact = suffixes(path)
+            .take(super::MAX_DEPTH)
+            .map(|name| matches(name, |own| own))
+            .find(|found| !found.is_empty());
+        exact.unwrap_or_else(|| {
+            matches(path, |own| own.rsplit_once(':').map_or("", |(_, name)| name))
+        })
     }
 }
+
+/// A definition, with the parameters that a name gave it.
+pub(super) type Match<'a> = (&'a Entry, Vec<(String, Value)>);
 
 /// `a::b::c`, `b::c`, `c`.
 pub(super) fn suffixes(path: &str) -> impl Iterator<Item = &str> {

@@ -1,7 +1,7 @@
 //! Running a definition.
 
 use super::builtins::round_up;
-use super::catalogue::Entry;
+use super::catalogue::Match;
 use super::eval::{Dimensions, Evaluator, Scope};
 use super::parse::definition::{Clause, Definition, Dimension, Member, Parameter};
 use super::parse::syntax::Expr;
@@ -27,23 +27,60 @@ impl Facts {
 }
 
 impl Evaluator<'_> {
-    /// The value of `NAME<arguments>`, from the first of `entries` with the most literals matching.
+    /// The value of `NAME<arguments>`. If the name is in several namespaces, they must agree.
     pub fn instantiate(
         &mut self,
-        entries: &[&Entry],
+        matches: &[Match<'_>],
+        arguments: Vec<Value>,
+        caller: &Scope<'_>,
+    ) -> Result<Value, Error> {
+        let namespace = |(entry, _): &Match<'_>| {
+            entry.name().rsplit_once("::").map(|(namespace, _)| namespace.to_owned())
+        };
+        let groups: Vec<_> = matches.chunk_by(|a, b| namespace(a) == namespace(b)).collect();
+        let mut values = groups
+            .iter()
+            .map(|group| self.instantiate_best(group, arguments.clone(), caller))
+            .collect::<Result<Vec<_>, _>>()?;
+        if values.windows(2).any(|pair| pair[0].to_string() != pair[1].to_string()) {
+            let prefixes: Vec<_> = groups
+                .iter()
+                .filter_map(|group| namespace(&group[0]))
+                .map(|name| name + "::")
+                .collect();
+            return Err(Error::arguments(
+                "this name",
+                format!(
+                    "means different things under {}; write one of them in front",
+                    prefixes.join(" and ")
+                ),
+            ));
+        }
+        values.pop().ok_or_else(|| Error::expected("a named layout", "none"))
+    }
+
+    /// From the first of `matches` with the most literals matching.
+    fn instantiate_best(
+        &mut self,
+        matches: &[Match<'_>],
         arguments: Vec<Value>,
         caller: &Scope<'_>,
     ) -> Result<Value, Error> {
         let definitions =
-            entries.iter().map(|entry| entry.definition()).collect::<Result<Vec<_>, _>>()?;
-        let fitting = definitions.iter().filter(|definition| accepts(definition, &arguments));
+            matches.iter().map(|(entry, _)| entry.definition()).collect::<Result<Vec<_>, _>>()?;
+        let fitting = definitions
+            .iter()
+            .zip(matches)
+            .filter(|(definition, _)| accepts(definition, &arguments));
         // A user's general definition hides a built-in special case, as it hides the general one.
         let rank = |definition: &Definition| {
             let named =
                 definition.parameters.iter().filter(|parameter| parameter.literal().is_none());
             (definition.source.is_built_in, named.count())
         };
-        let Some(&definition) = fitting.min_by_key(|definition| rank(definition)) else {
+        let Some((&definition, (_, from_name))) =
+            fitting.min_by_key(|(definition, _)| rank(definition))
+        else {
             let signatures: Vec<_> =
                 definitions.iter().map(|definition| definition.signature()).collect();
             let problem =
@@ -53,8 +90,13 @@ impl Evaluator<'_> {
                 };
             return Err(Error::arguments(&definitions[0].name, problem));
         };
-        let class =
-            Class { definition: definition.clone(), arguments, is_transposed: false, alias: None };
+        let class = Class {
+            definition: definition.clone(),
+            arguments,
+            from_name: from_name.clone(),
+            is_transposed: false,
+            alias: None,
+        };
         // A built-in definition is shown to users under the name that they typed.
         let renamed = |error: Error| match error.kind() {
             ErrorKind::Requirement { reason, .. } if definition.source.is_built_in => {
@@ -116,12 +158,15 @@ impl Evaluator<'_> {
         let definition = &class.definition;
         let names =
             definition.parameters.iter().zip(&class.arguments).filter_map(|pair| match pair {
-                (Parameter::Named(name), argument) => Some((name.clone(), argument.clone())),
+                (Parameter::Named(name, _), argument) => Some((name.clone(), argument.clone())),
                 (Parameter::Literal(_), _) => None,
             });
         let scope = Scope {
             source: &definition.source,
-            names: names.map(|(name, value)| (name, Ok(value))).collect(),
+            names: names
+                .chain(class.from_name.clone())
+                .map(|(name, value)| (name, Ok(value)))
+                .collect(),
             dimensions: dimensions.clone(),
         };
         self.definition_depth += 1;
@@ -136,8 +181,10 @@ fn accepts(definition: &Definition, arguments: &[Value]) -> bool {
     let fits = |(parameter, argument): (&Parameter, &Value)| {
         parameter.literal().is_none_or(|literal| argument.clone().int() == Ok(literal))
     };
-    definition.parameters.len() == arguments.len()
-        && definition.parameters.iter().zip(arguments).all(fits)
+    let left_out = definition.parameters.get(arguments.len()..);
+    left_out.map_or(definition.takes_more, |rest| {
+        rest.iter().all(|parameter| matches!(parameter, Parameter::Named(_, Some(_))))
+    }) && definition.parameters.iter().zip(arguments).all(fits)
 }
 
 /// One run through a definition.
@@ -151,6 +198,12 @@ struct Run<'a, 'b> {
 impl Run<'_, '_> {
     fn finish(mut self, only_checks: bool) -> Result<Value, Error> {
         let definition = &*self.class.definition;
+        for parameter in definition.parameters.iter().skip(self.class.arguments.len()) {
+            if let Parameter::Named(name, Some(default)) = parameter {
+                let value = self.evaluator.eval(default, &self.scope)?;
+                self.scope.names.insert(name.clone(), Ok(value));
+            }
+        }
         for (clause, span) in &definition.clauses {
             if only_checks && matches!(clause, Clause::Extent(_)) {
                 return Ok(Value::Class(self.class.clone()));
@@ -196,7 +249,7 @@ impl Run<'_, '_> {
     fn clause(&mut self, clause: &Clause) -> Result<(), Error> {
         match clause {
             Clause::Local(name, value) => {
-                let value = self.evaluator.eval(value, &self.scope)?;
+                let value = self.evaluator.operand(value, &self.scope)?;
                 self.scope.names.insert(name.clone(), Ok(value));
             }
             Clause::Member(subject, members) => self.member(subject, members)?,

@@ -45,6 +45,15 @@ impl Dtype {
         self.bits
     }
 
+    /// `number` as a value of this integer type.
+    pub(super) fn cast(&self, number: i64) -> i64 {
+        if self.name.to_ascii_lowercase().starts_with("bool") {
+            (number != 0).into()
+        } else {
+            number
+        }
+    }
+
     pub(super) fn is_integer(&self) -> bool {
         self.is_integer
     }

@@ -37,10 +37,14 @@ pub enum ErrorKind {
     Slashes,
     #[error("{0}")]
     Options(String),
+    #[error("{0}")]
+    Unsupported(&'static str),
     #[error("cannot read {file}: {cause}")]
     File { file: String, cause: String },
     #[error(transparent)]
     Layout(#[from] layout::Error),
+    #[error(transparent)]
+    Threads(#[from] crate::thread::Error),
 }
 
 impl Error {

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::parse::syntax::{Expr, Form, Operator};
+use super::parse::syntax::{Expr, Form};
 use super::source::Source;
 use super::value::{Pointer, Value};
 use super::{Error, ErrorKind, MAX_DEPTH, Reader, Reading};
-use crate::layout::{Chain, Layout};
+use crate::layout::{Chain, IntTuple, Layout};
 
 /// Definitions can call each other exponentially often, so the work needs a limit too.
 const MAX_WORK: usize = 1 << 22;
@@ -126,10 +126,12 @@ impl<'a> Evaluator<'a> {
     fn form(&mut self, form: &Form, scope: &Scope<'_>) -> Result<Value, Error> {
         match form {
             Form::Int(number) => Ok(Value::Int(*number)),
+            Form::Word(word) => Ok(Value::Word(word.clone().into())),
             Form::Unknown { multiple } => Ok(Value::Unknown { multiple: *multiple }),
             Form::Name(name) => self.name(name, None, scope),
             Form::Member(owner, name) => self.member(owner, name, &[], scope),
             Form::Tuple(items) => self.each(items, scope).map(Value::Tuple),
+            Form::Group(item) => Ok(Value::Tuple(vec![self.eval(item, scope)?])),
             Form::Call(callee, arguments) => self.call(callee, arguments, scope),
             Form::Construct(declared, items) => self.construct(declared, items, scope),
             Form::Index(owner, indices) => self.index(owner, indices, scope),
@@ -138,7 +140,7 @@ impl<'a> Evaluator<'a> {
             Form::Prefixed(prefix, operand) => Ok(Value::Int(
                 prefix.apply(self.int(operand, scope)?).map_err(ErrorKind::Arithmetic)?,
             )),
-            Form::Arithmetic(first, rest) => self.arithmetic(first, rest, scope).map(Value::Int),
+            Form::Arithmetic(first, rest) => self.arithmetic(first, rest, scope),
             Form::Conditional(parts) => {
                 let branch = if self.int(&parts[0], scope)? != 0 { 1 } else { 2 };
                 self.eval(&parts[branch], scope)
@@ -160,7 +162,7 @@ impl<'a> Evaluator<'a> {
         match (self.eval(declared, scope)?, items) {
             (value, []) => Ok(value),
             (Value::Type(dtype), [item]) if dtype.is_integer() => {
-                self.int(item, scope).map(Value::Int)
+                Ok(Value::Int(dtype.cast(self.int(item, scope)?)))
             }
             _ => Err(Error::expected(
                 "`{}`",
@@ -169,10 +171,19 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// An item of a tuple, or the DSL's `tensor[None, 2]`.
+    /// An item of a tuple, pycute's mode of a layout, or the DSL's `tensor[None, 2]`.
     fn index(&mut self, owner: &Expr, indices: &[Expr], scope: &Scope<'_>) -> Result<Value, Error> {
         let (owner, indices) = (self.eval(owner, scope)?, self.each(indices, scope)?);
-        let Value::Tuple(mut items) = owner else { return self.slice(owner, indices, scope) };
+        let mut items = match (owner, &indices[..]) {
+            (Value::Tuple(items), _) => items,
+            (Value::Layout(layout), [Value::Int(_)]) if !layout.is_tensor => {
+                let modes = self
+                    .plain(Value::Layout(layout), "taking a mode with [ ]", scope)?
+                    .into_modes();
+                modes.into_iter().map(Value::from).collect()
+            }
+            (owner, _) => return self.slice(owner, indices, scope),
+        };
         let (index, len) = (Value::Tuple(indices).int()?, items.len() as i64);
         if !(-len..len).contains(&index) {
             return Err(Value::Int(index).is_not(&format!("an index below {len}")));
@@ -207,28 +218,21 @@ impl<'a> Evaluator<'a> {
         Ok(reading.into())
     }
 
-    fn arithmetic(
-        &mut self,
-        first: &Expr,
-        rest: &[(Operator, Expr)],
-        scope: &Scope<'_>,
-    ) -> Result<i64, Error> {
-        let mut result = self.int(first, scope)?;
-        for (operator, operand) in rest {
-            result = match operator {
-                Operator::And if result == 0 => 0,
-                Operator::Or if result != 0 => 1,
-                _ => operator
-                    .apply(result, self.int(operand, scope)?)
-                    .map_err(ErrorKind::Arithmetic)?,
-            };
-        }
-        Ok(result)
-    }
-
     fn strided(&mut self, shape: &Expr, stride: &Expr, scope: &Scope<'_>) -> Result<Value, Error> {
         let shape = self.eval_as(shape, scope, |this, value| this.shape(&value))?;
         let stride = self.eval_as(stride, scope, |this, value| this.stride(&value))?;
+        let stride = unwrap_doubled(&shape, stride);
         Ok(Layout::new(shape, stride)?.into())
+    }
+}
+
+/// CuTe prints a few atoms' strides in one pair of brackets too many: `(32,2):((16,8))`.
+fn unwrap_doubled(shape: &IntTuple, stride: IntTuple) -> IntTuple {
+    match (shape.items(), stride.items()) {
+        ([_, _, ..], [inside @ IntTuple::Tuple(_)]) => inside.clone(),
+        (sizes @ [_, _, ..], steps) if sizes.len() == steps.len() => {
+            sizes.iter().zip(steps).map(|(size, step)| unwrap_doubled(size, step.clone())).collect()
+        }
+        _ => stride,
     }
 }

@@ -1,6 +1,7 @@
 //! Text to layouts and back: the notation that users type or paste, and the catalogue that is
 //! written in it.
 
+mod arithmetic;
 mod builtins;
 mod catalogue;
 mod class;
@@ -11,10 +12,12 @@ mod eval;
 mod names;
 mod operands;
 mod parse;
+mod pattern;
 mod reader;
 mod reading;
 mod source;
 mod stages;
+mod threads;
 mod value;
 
 pub use catalogue::{Catalogue, Entry};

@@ -41,20 +41,59 @@ impl Evaluator<'_> {
                 function.call(self, Vec::new(), positional(template), scope)?
             }
             Some(function) if arguments.is_some() || name.template.is_some() => {
-                let arguments = self.arguments(arguments.unwrap_or_default(), scope)?;
+                let arguments = match arguments.unwrap_or_default() {
+                    [pointer, rest @ ..]
+                        if path.ends_with("make_tensor")
+                            && !rest.is_empty()
+                            && template.is_empty() =>
+                    {
+                        [
+                            vec![(
+                                pointer.keyword.as_deref(),
+                                self.any_pointer(&pointer.value, scope)?,
+                            )],
+                            self.arguments(rest, scope)?,
+                        ]
+                        .concat()
+                    }
+                    all => self.arguments(all, scope)?,
+                };
                 return function.call(self, template, arguments, scope);
             }
             _ => {
-                let constant = suffixes(path)
-                    .last()
-                    .and_then(builtins::constant)
+                let constant = builtins::constant(path)
+                    .filter(|_| !(path == "X" && self.definition_depth > 0))
                     .or_else(|| Dtype::named(path).map(Value::Type));
-                constant
-                    .filter(|_| name.template.is_none())
-                    .ok_or_else(|| self.unknown(path, scope))?
+                constant.filter(|_| name.template.is_none()).ok_or_else(|| {
+                    self.unknown(
+                        path,
+                        arguments.is_some_and(|arguments| !arguments.is_empty()),
+                        scope,
+                    )
+                })?
             }
         };
         self.apply(value, arguments, scope)
+    }
+
+    /// A tensor's pointer is seldom pasted with it, and seldom matters.
+    fn any_pointer(&mut self, expr: &Expr, scope: &Scope<'_>) -> Result<Value, Error> {
+        match self.eval(expr, scope) {
+            Ok(pointer @ Value::Pointer(_)) => Ok(pointer),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Limit(_))
+                    || scope.source.slice(expr.span).to_lowercase().contains("swizzle") =>
+            {
+                Err(error)
+            }
+            _ => {
+                self.note(format!(
+                    "`{:.40}` is taken as a plain pointer, with no swizzle of its own",
+                    scope.source.slice(expr.span)
+                ));
+                Ok(Value::Pointer(Default::default()))
+            }
+        }
     }
 
     /// `--define` wins over the text, and also serves a name with a namespace in front.
@@ -65,14 +104,19 @@ impl Evaluator<'_> {
         defined.cloned().map(Ok).or_else(|| scope.names.get(path).cloned())
     }
 
-    /// The value of `path` if it is a variable, a type, or a member of one, and not a namespace.
+    /// The value of `path` if it is a variable, a type, a named layout, or a member of one, and not a namespace.
     fn owner(&mut self, path: &str, scope: &Scope<'_>) -> Option<Result<Value, Error>> {
         let starts = path.match_indices("::").map(|(end, _)| &path[..end]).chain([path]);
         let (start, value) = starts.take(super::MAX_DEPTH).find_map(|start| {
+            let entries = self.reader.catalogue.named(start, scope.source.is_built_in);
+            let value = self
+                .variable(start, scope)
+                .or_else(|| Dtype::named(start).map(Value::Type).map(Ok));
             Some((
                 start,
-                self.variable(start, scope)
-                    .or_else(|| Dtype::named(start).map(Value::Type).map(Ok))?,
+                value.or_else(|| {
+                    (!entries.is_empty()).then(|| self.instantiate(&entries, Vec::new(), scope))
+                })?,
             ))
         })?;
         let mut members = path[start.len()..]
@@ -121,8 +165,22 @@ impl Evaluator<'_> {
         arguments: &[Argument],
         scope: &Scope<'_>,
     ) -> Result<Value, Error> {
+        if let Value::Threads(threads) = &owner
+            && let Some(operand) =
+                builtins::operand(threads, &name.path, self.reader.dtype.as_ref().map(Dtype::bits))
+        {
+            return self.apply(operand?, Some(arguments), scope);
+        }
+        let member = match &name.path[..] {
+            "Shape" => "shape",
+            "Stride" => "stride",
+            other => other,
+        };
         let function =
-            builtins::function(&name.path).ok_or_else(|| self.unknown(&name.path, scope))?;
+            builtins::function(member).filter(|function| !function.is_type || member == "width");
+        let function = function.ok_or_else(|| {
+            Error::arguments(format!("`{member:.80}`"), "is not a member that tilescope knows")
+        })?;
         let template = self.each(name.template.as_deref().unwrap_or_default(), scope)?;
         let mut arguments = self.arguments(arguments, scope)?;
         arguments.insert(0, (None, owner));
@@ -164,7 +222,9 @@ impl Evaluator<'_> {
             .flatten()
             .collect();
         match value {
-            Value::Type(dtype) if dtype.is_integer() => Value::Tuple(values).int().map(Value::Int),
+            Value::Type(dtype) if dtype.is_integer() => {
+                Ok(Value::Int(dtype.cast(Value::Tuple(values).int()?)))
+            }
             Value::Swizzle { swizzle, .. } => {
                 Ok(Value::Int(swizzle.apply(Value::Tuple(values).int()?)))
             }
@@ -172,7 +232,12 @@ impl Evaluator<'_> {
         }
     }
 
-    fn unknown(&self, path: &str, scope: &Scope<'_>) -> Error {
+    fn unknown(&self, path: &str, is_called: bool, scope: &Scope<'_>) -> Error {
+        // In `NAME.A` it is the name that is unknown.
+        let path = ["::A", "::B", "::C", "::S", "::D"]
+            .iter()
+            .find_map(|member| path.strip_suffix(member))
+            .unwrap_or(path);
         let name = suffixes(path).last().unwrap_or(path);
         let mut variables: Vec<_> =
             scope.names.keys().chain(self.defines.keys()).map(String::as_str).collect();
@@ -180,17 +245,28 @@ impl Evaluator<'_> {
         let entries = || self.reader.catalogue.entries();
         let known = variables
             .into_iter()
-            .chain(entries().map(|entry| entry.name()))
+            .chain(
+                entries()
+                    .filter(|entry| entry.resembles(name))
+                    .flat_map(|entry| entry.names())
+                    .map(|name| suffixes(name).last().unwrap_or(name)),
+            )
             .chain(builtins::names().map(|name| -> &str { name }));
         // Python's dots read as `::`, but `self` shows which was written.
         let path = if path.starts_with("self::") { path.replace("::", ".") } else { path.into() };
         let define = match self.definition_depth {
+            _ if is_called => {
+                "write its result in place of the call, as tilescope has no such function".into()
+            }
             0 => format!("bind it with --define={path:.80}=VALUE, or see `tilescope list`"),
             _ => "`tilescope list` shows the named layouts".into(),
         };
         let advice = match nearest(name, known) {
             Some(near) if near == name && builtins::function(name).is_some() => {
                 format!("it is a function, so give it arguments, or {define}")
+            }
+            Some(near) if near == name => {
+                format!("it belongs to another namespace; see `tilescope list {name}`")
             }
             Some(near) => {
                 let entry = entries().find(|entry| entry.name() == near);

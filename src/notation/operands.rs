@@ -1,9 +1,10 @@
 //! Values as the operands that the algebra needs: shapes, layouts and tilers.
 
 use super::eval::{Dimensions, Evaluator, Scope};
+use super::threads::Threads;
 use super::value::Value;
 use super::{Error, Reading};
-use crate::layout::{self, Chain, Coordinate, IntTuple, Layout, Stage, Tiler};
+use crate::layout::{self, Chain, IntTuple, Layout, Stage, Tiler};
 
 impl Evaluator<'_> {
     /// With each `?` filled from `--extent`.
@@ -48,6 +49,13 @@ impl Evaluator<'_> {
     pub fn layout(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
         match value {
             Value::Layout(reading) => Ok(*reading),
+            Value::Threads(threads) => match &*threads {
+                Threads::Operand(operand) => Ok(Chain::from(operand.stated().clone()).into()),
+                _ => Err(Error::expected(
+                    "a layout",
+                    "a whole MMA or copy; pick an operand with .A, .B, .C, .S or .D",
+                )),
+            },
             Value::Class(class) => self.complete(class, Dimensions::default(), scope),
             Value::Tuple(mut items) if items.len() == 1 && !is_shape(&items[0]) => {
                 self.layout(items.remove(0), scope)
@@ -110,7 +118,7 @@ impl Evaluator<'_> {
         let reading = self.cute(layout, scope)?;
         let chain = reading.chain.uncropped()?;
         let (open, offset) = chain.inner().slice(&coordinate)?;
-        if is_outside(chain.inner(), &coordinate) {
+        if coordinate.is_outside(chain.inner()) {
             self.note(format!(
                 "a coordinate lies past the end of {}, which continues along its last mode",
                 chain.inner()
@@ -140,15 +148,5 @@ pub(super) fn is_shape(value: &Value) -> bool {
         Value::Tuple(items) => items.iter().all(is_shape),
         Value::Type(dtype) => dtype.is_integer(),
         other => matches!(other, Value::Int(_) | Value::Unknown { .. }),
-    }
-}
-
-fn is_outside(layout: &Layout, coordinate: &Coordinate) -> bool {
-    match coordinate {
-        Coordinate::At(index) => *index >= layout.size(),
-        Coordinate::All => false,
-        Coordinate::ByMode(parts) => {
-            layout.modes().iter().zip(parts).any(|(mode, part)| is_outside(mode, part))
-        }
     }
 }

@@ -134,7 +134,8 @@ impl Reader {
         let mut evaluator = self.evaluator()?;
         (evaluator.is_strict, evaluator.steps) = (true, Some(Vec::new()));
         let value = evaluator.read(text, &mut Names::new(), |this, value, form, scope| {
-            let is_bare_shape = matches!(form, Form::Tuple(_)) && super::operands::is_shape(&value);
+            let is_bare_shape = matches!(form, Form::Tuple(_) | Form::Group(_))
+                && super::operands::is_shape(&value);
             if is_bare_shape || matches!(value, Value::Layout(_) | Value::Class(_)) {
                 return Ok(this.finish(value, scope)?.into_cute().to_string());
             }
@@ -223,7 +224,8 @@ impl Evaluator<'_> {
         {
             return Ok(value);
         }
-        let value = self.eval(expr, scope);
+        let value =
+            if names.is_empty() { self.eval(expr, scope) } else { self.operand(expr, scope) };
         for (index, name) in names.iter().enumerate() {
             let part = match &value {
                 Ok(Value::Tuple(items)) if names.len() > 1 && items.len() == names.len() => {
@@ -241,7 +243,19 @@ impl Evaluator<'_> {
 
     /// The text's value as a layout, with the options applied.
     fn finish(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
-        let mut reading = self.layout(value, scope)?;
+        let mut reading = match value.clone().unwrapped() {
+            Value::Threads(_) if self.reader.dimensions.extent.is_some() && self.filled[0] == 0 => {
+                return Err(Error::options(
+                    "an MMA or a copy has its own tile, so --extent does not apply; --window picks a part",
+                ));
+            }
+            Value::Threads(threads) => {
+                let operands = threads.operands(self.reader.dtype.as_ref().map(Dtype::bits))?;
+                let last = Chain::from(operands[operands.len() - 1].stated().clone());
+                Reading { operands, ..last.into() }
+            }
+            _ => self.layout(value, scope)?,
+        };
         let Dimensions { extent, stride } = &self.reader.dimensions;
         for ((option, numbers), filled) in
             [("--extent", extent), ("--stride", stride)].into_iter().zip(self.filled)

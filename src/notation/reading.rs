@@ -3,6 +3,7 @@ use std::fmt;
 use super::Error;
 use super::value::Instance;
 use crate::layout::{self, Chain, Stage, Swizzle};
+use crate::thread::Operand;
 
 /// A layout, and what else its text said about it. It displays as canonical text.
 #[derive(Clone, Debug)]
@@ -13,6 +14,9 @@ pub struct Reading {
     pub element_bits: Option<u32>,
     /// The byte address of offset 0, if it is known.
     pub address: Option<i64>,
+    /// The tiles that it deals out to threads, if it is an MMA, a copy or one of their operands. The
+    /// chain is then the thread-value layout of the last.
+    pub operands: Vec<Operand>,
     /// What the user should know about how the text was read.
     pub notes: Vec<String>,
     /// Whether it has a pointer, so that a slice of it keeps its offset.
@@ -26,6 +30,11 @@ impl Reading {
     /// Whether it is a class that takes an extent, as CUTLASS's do, rather than a CuTe layout.
     pub fn is_class(&self) -> bool {
         self.instance.is_some()
+    }
+
+    /// Whether it has a swizzle that was taken as written, though it may be meant for bytes.
+    pub fn has_open_unit(&self) -> bool {
+        self.is_unit_open
     }
 
     /// A class in its simplest CuTe form, since the stages of its definition are nobody's concern.
@@ -63,6 +72,7 @@ impl From<Chain> for Reading {
             chain,
             element_bits: None,
             address: None,
+            operands: Vec::new(),
             notes: Vec::new(),
             is_tensor: false,
             is_unit_open: false,

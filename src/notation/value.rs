@@ -1,10 +1,12 @@
 //! What an expression evaluates to.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
 use super::parse::definition::Definition;
 use super::reading::{dsl_spelling, is_ambiguous};
+use super::threads::Threads;
 use super::{Dtype, Error, ErrorKind, MAX_DEPTH, Reading};
 use crate::layout::{Chain, Coordinate, IntTuple, Layout, Swizzle};
 
@@ -31,7 +33,10 @@ pub(super) enum Value {
     /// `_`
     Underscore,
     /// A name that stands only for itself, such as `LayoutRight` or `smem`.
-    Word(&'static str),
+    Word(Cow<'static, str>),
+    Threads(Arc<Threads>),
+    /// One thread of a tiled MMA or copy.
+    Slice(Arc<Threads>, i64),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,6 +52,8 @@ pub(super) struct Pointer {
 pub(super) struct Class {
     pub definition: Arc<Definition>,
     pub arguments: Vec<Value>,
+    /// The parameters within its name.
+    pub from_name: Vec<(String, Value)>,
     pub is_transposed: bool,
     /// The definition that gave it the name by which the user knows it.
     pub alias: Option<Arc<Definition>>,
@@ -64,6 +71,12 @@ pub(super) struct Instance {
 impl From<Reading> for Value {
     fn from(reading: Reading) -> Self {
         Value::Layout(reading.into())
+    }
+}
+
+impl From<Threads> for Value {
+    fn from(threads: Threads) -> Self {
+        Value::Threads(threads.into())
     }
 }
 
@@ -116,6 +129,9 @@ impl Value {
                     reading.instance.as_ref().map_or(Some(0), |it| of_all(&it.class.arguments));
                 stages.chain([arguments, Some(reading.chain.outer().len())]).sum()
             }
+            Value::Threads(threads) | Value::Slice(threads, _) => {
+                threads.layouts().into_iter().map(|layout| of_layout(layout, depth)).sum()
+            }
             _ => Some(1),
         }
     }
@@ -155,7 +171,10 @@ impl Value {
     pub fn bits(self) -> Result<u32, Error> {
         match self.unwrapped() {
             Value::Type(dtype) => Ok(dtype.bits()),
-            Value::Int(bits @ 1..=0xffff) => Ok(bits as u32),
+            Value::Word(name) if Dtype::named(&name).is_some() => {
+                Ok(Dtype::named(&name).map_or(0, |dtype| dtype.bits()))
+            }
+            Value::Int(bits @ 1..=0xfffff) => Ok(bits as u32),
             other => Err(other.is_not("an element type or a width in bits")),
         }
     }
@@ -202,6 +221,8 @@ impl fmt::Display for Value {
             Value::Unknown { .. } => f.write_str("?"),
             Value::Underscore => f.write_str("_"),
             Value::Word(word) => f.write_str(word),
+            Value::Threads(threads) => threads.fmt(f),
+            Value::Slice(threads, thread) => write!(f, "{threads}.get_slice({thread})"),
             Value::Class(Class { definition, arguments, is_transposed, .. }) => {
                 let mut text = definition.name.clone();
                 if !arguments.is_empty() {

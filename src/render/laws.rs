@@ -153,7 +153,7 @@ fn random_options(rng: &mut Rng) -> Options {
         output_shape: vec![vectorize * rng.i64(1..9), rng.i64(1..9)],
         vectorize,
         window,
-        element_bits: None,
+        ..Options::default()
     }
 }
 
@@ -175,9 +175,10 @@ fn rows_longer_than_a_band_are_whole() {
         for (vectorize, columns) in [(1, 0..i64::MAX), (3, 0..i64::MAX), (1, 7..16_999)] {
             let options = Options {
                 output_shape: vec![width, 2],
-                element_bits: None,
+
                 vectorize,
                 window: Window { columns, ..Window::default() },
+                ..Options::default()
             };
             check_memory(&layout.parse().unwrap(), &options);
             check_logical(&layout.parse().unwrap(), &options);

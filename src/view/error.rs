@@ -19,6 +19,14 @@ pub enum Error {
     TooLarge(i64),
     #[error("--window has {given} ranges, and this view has only {most} axes")]
     WindowRank { given: usize, most: usize },
+    #[error(
+        "this picture would have {0} cells, and the limit is 2^20; pick a part with --window, or join cells with --vectorize"
+    )]
+    TooManyCells(i64),
+    #[error("--color-by={0} means nothing in the {1} view")]
+    ColorNotInView(super::ColorBy, &'static str),
+    #[error(transparent)]
+    Threads(#[from] crate::thread::Error),
     #[error(transparent)]
     Layout(#[from] layout::Error),
 }

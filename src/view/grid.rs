@@ -24,6 +24,12 @@ pub struct Options {
     pub vectorize: i64,
     /// The rows and columns to draw.
     pub window: Window,
+    /// For a figure: what its colours stand for. Each view has its own default.
+    pub color_by: Option<super::ColorBy>,
+    /// For a figure: a thread whose elements are marked.
+    pub thread: Option<i64>,
+    /// For a figure: a coordinate that is marked.
+    pub at: Option<Vec<i64>>,
 }
 
 impl Default for Options {
@@ -33,6 +39,9 @@ impl Default for Options {
             element_bits: None,
             vectorize: 1,
             window: Window::default(),
+            color_by: None,
+            thread: None,
+            at: None,
         }
     }
 }

@@ -2,23 +2,31 @@
 
 mod band;
 mod error;
+mod figure;
 mod grid;
 mod label;
 mod logical;
 mod memory;
+mod threads;
 mod window;
 
 pub use error::Error;
+pub use figure::{ColorBy, Figure};
 pub use grid::{Grid, Options};
 pub use window::Window;
 
 pub(crate) use band::{Band, Cell, Scratch};
+pub(crate) use figure::{Look, Mark, Pane};
 pub(crate) use grid::Frame;
 pub(crate) use label::{Label, Part};
 pub(crate) use logical::plane;
+pub(crate) use threads::spell as spell_owners;
 
 /// The most slots that one drawing may hold.
 pub const MAX_SLOTS: i64 = 1 << 32;
 
 /// The most slots in one cell.
 pub const MAX_VECTOR: i64 = 1 << 16;
+
+/// The most cells in one view of a picture.
+pub const MAX_CELLS: i64 = 1 << 20;

@@ -10,7 +10,10 @@ use crate::layout::{Error, Layout, Mode, gcd, in_range};
 const MAX_TRIES: i64 = 1 << 24;
 
 /// The outer layout of a composition, coalesced. Its last mode has no end.
-pub(super) struct Outer(Vec<Mode>);
+pub(super) struct Outer {
+    modes: Vec<Mode>,
+    tries: i64,
+}
 
 /// A mode of the inner layout that the outer one maps evenly, and its weight in the inner index.
 #[derive(Clone, Copy)]
@@ -27,7 +30,16 @@ impl Layout {
     ///
     /// [`Error::NotALayout`] if, and only if, no such layout exists.
     pub fn compose(&self, inner: &Layout) -> Result<Layout, Error> {
-        let (outer, mut pieces) = (Outer::of(self), Vec::with_capacity(8));
+        self.compose_within(inner, MAX_TRIES)
+    }
+
+    /// The same, but undecided after trying so many indices.
+    pub(in crate::layout) fn compose_within(
+        &self,
+        inner: &Layout,
+        tries: i64,
+    ) -> Result<Layout, Error> {
+        let (outer, mut pieces) = (Outer { tries, ..Outer::of(self) }, Vec::with_capacity(8));
         let result = outer.map(inner, &mut 1, &mut pieces)?;
         outer.check_sums(&pieces)?;
         Ok(result)
@@ -42,12 +54,12 @@ impl Outer {
         let mut index = 0..;
         modes.retain(|mode| index.next() == Some(last) || mode.size > 1);
         modes.dedup_by(|next, kept| kept.absorb(*next));
-        Self(modes)
+        Self { modes, tries: MAX_TRIES }
     }
 
     pub fn at(&self, index: i64) -> i128 {
         let (mut rest, mut offset) = (index, 0);
-        let (last, modes) = self.0.split_last().expect("a layout has a mode");
+        let (last, modes) = self.modes.split_last().expect("a layout has a mode");
         for mode in modes {
             offset += i128::from(rest % mode.size * mode.stride);
             rest /= mode.size;
@@ -57,7 +69,7 @@ impl Outer {
 
     /// The index at which each mode but the first begins.
     fn boundaries(&self) -> impl Iterator<Item = i64> {
-        self.0[..self.0.len() - 1].iter().scan(1, |weight, mode| {
+        self.modes[..self.modes.len() - 1].iter().scan(1, |weight, mode| {
             *weight *= mode.size;
             Some(*weight)
         })
@@ -89,7 +101,7 @@ impl Outer {
                 .map_or(stride, |weight| crate::layout::ceil_div(stride, weight));
             return Layout::leaf(
                 1,
-                steps.checked_mul(self.0[self.0.len() - 1].stride).unwrap_or(0),
+                steps.checked_mul(self.modes[self.modes.len() - 1].stride).unwrap_or(0),
             );
         }
         let mut modes = Vec::new();
@@ -117,7 +129,7 @@ impl Outer {
     /// How many of the first `size` multiples of `stride` have evenly spaced offsets.
     pub fn even_steps(&self, stride: i64, size: i64) -> Result<i64, Error> {
         let (distance, mut steps) = (stride.abs(), 1);
-        for _ in 0..MAX_TRIES {
+        for _ in 0..self.tries {
             // Only a carry can break the spacing, so go from one carry to the next.
             let until_carry = |weight: i64| match distance % weight {
                 0 => size,
@@ -168,6 +180,15 @@ impl Outer {
         // The far corner has every carry, so only carries that cancel get past it.
         let far: Vec<_> = pieces.iter().map(|piece| piece.size - 1).collect();
         check(&far)?;
+        // Where signs mix, a single step against the others borrows.
+        for k in (0..pieces.len()).filter(|_| mixes_signs) {
+            let mut steps: Vec<_> = pieces
+                .iter()
+                .map(|piece| i64::from((piece.stride < 0) != (pieces[k].stride < 0)))
+                .collect();
+            steps[k] = 1;
+            check(&steps)?;
+        }
         let last = |piece: &Piece| match self.period(piece.stride) {
             _ if piece.stride == 0 => 0,
             _ if mixes_signs => piece.size - 1,
@@ -176,7 +197,7 @@ impl Outer {
         };
         let (lasts, mut steps): (Vec<_>, _) =
             (pieces.iter().map(last).collect(), vec![0; pieces.len()]);
-        for _ in 0..MAX_TRIES / pieces.len() as i64 {
+        for _ in 0..self.tries / pieces.len() as i64 {
             let Some(moved) = steps.iter().zip(&lasts).position(|(steps, last)| steps < last)
             else {
                 return Ok(());

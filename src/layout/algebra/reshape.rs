@@ -15,6 +15,19 @@ pub enum Coordinate {
     ByMode(Vec<Coordinate>),
 }
 
+impl Coordinate {
+    /// Whether some index passes the size of its mode of `layout`.
+    pub(crate) fn is_outside(&self, layout: &Layout) -> bool {
+        match self {
+            Coordinate::At(index) => *index >= layout.size(),
+            Coordinate::All => false,
+            Coordinate::ByMode(parts) => {
+                parts.iter().zip(layout.modes()).any(|(part, mode)| part.is_outside(mode))
+            }
+        }
+    }
+}
+
 impl Layout {
     pub(super) fn coalesced(modes: Vec<Mode>) -> Result<Layout, Error> {
         Layout::flat(&Mode::coalesce(modes))
@@ -59,7 +72,7 @@ impl Layout {
     }
 
     /// With `1:0` modes added up to `rank`.
-    pub(super) fn padded(&self, rank: usize) -> Result<Cow<'_, Layout>, Error> {
+    pub(crate) fn padded(&self, rank: usize) -> Result<Cow<'_, Layout>, Error> {
         if rank <= self.rank() {
             return Ok(Cow::Borrowed(self));
         }

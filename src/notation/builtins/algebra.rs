@@ -68,6 +68,34 @@ pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["blocked_product"], PRODUCT, |call| interleave(call, false)),
     entry(&["raked_product"], PRODUCT, |call| interleave(call, true)),
     entry(&["tile_to_shape"], &["layout|atom", "shape|trg_shape", "order?"], tile_to_shape),
+    // The shape is ((M, K) of one instruction, repeats along M, repeats along K, further modes).
+    entry(&["tile_to_mma_shape"], &["layout|atom", "shape|mma_tile_shape", "order?"], |call| {
+        let (atom, shape) = (call.value(), Layout::compact(&call.shape()?)?);
+        let (instruction, repeats) = (shape.modes()[0].modes(), &shape.modes()[1..]);
+        let size = |(axis, repeats): (usize, &Layout)| {
+            repeats.size() * instruction.get(axis).map_or(1, Layout::size)
+        };
+        let [whole, tile]: [IntTuple; 2] = [
+            repeats.iter().enumerate().map(size).collect(),
+            instruction.iter().map(Layout::size).collect(),
+        ];
+        [Value::from(&whole), atom]
+            .into_iter()
+            .for_each(|value| call.arguments.push_front(Some(value)));
+        call.arguments = [Some(tile_to_shape(call)?), Some(Value::from(&tile))].into();
+        divide(call, Grouping::Tiled)
+    }),
+    templated(&["recast"], &["tensor"], |call| {
+        let reading = call.reading()?;
+        let old =
+            reading.element_bits.or(call.evaluator.reader.dtype.as_ref().map(|dtype| dtype.bits()));
+        let (old, new) = old
+            .zip(call.template.pop())
+            .ok_or_else(|| call.misuse("needs a type, and a tensor whose own type is known"))?;
+        call.template = vec![Value::Int(old.into()), Value::Int(new.bits()?.into())];
+        call.arguments.push_back(Some(reading.into()));
+        cast(call, |widths| widths.try_into().ok())
+    }),
     templated(&["upcast"], &["layout", "n?"], |call| {
         cast(call, |factor| Some([1, *factor.first().filter(|_| factor.len() == 1)?]))
     }),

@@ -1,6 +1,6 @@
 //! The many spellings of a tuple, a layout, a swizzle and a pointer.
 
-use super::{Call, Function, constructor, entry};
+use super::{Call, Function, constructor, entry, templated};
 use crate::layout::{Chain, IntTuple, Layout, Swizzle};
 use crate::notation::operands::is_shape;
 use crate::notation::value::{Class, Pointer, Value};
@@ -21,15 +21,35 @@ pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["make_layout_like"], &["layout|input"], |call| Ok(call.plain()?.like()?.into())),
     constructor(&["Sw", "Swizzle"], &["bits", "base", "shift?"], |call| swizzle(call, false)),
     constructor(&["S", "make_swizzle"], &["b", "m", "s"], |call| swizzle(call, true)),
-    constructor(&["make_composed_layout", "ComposedLayout"], &["inner", "offset", "outer"], chain),
+    constructor(
+        &["make_composed_layout", "ComposedLayout"],
+        &["inner", "second?", "outer?", "offset|preoffset?"],
+        |call| {
+            // tensor-layouts puts the offset last, by keyword.
+            let offset = call.arguments.pop_back().flatten();
+            call.arguments.insert(1, offset);
+            chain(call)
+        },
+    ),
     // MLIR's types, and the DSL's printed tensor, wrap a value that is already whole.
     constructor(
         &["tensor", "composed_layout", "int_tuple", "tile", "swizzle", "coord"],
         &["value"],
         |call| Ok(call.value()),
     ),
-    constructor(&["ptr"], &["..."], |call| pointer(call.rest())),
-    constructor(&["align"], &["bytes"], |_| Ok(Value::Word("align"))),
+    constructor(
+        &["ptr", "smem_ptr", "gmem_ptr", "rmem_ptr", "swizzle_ptr", "ViewEngine"],
+        &["..."],
+        |call| pointer(call.rest()),
+    ),
+    constructor(&["ArrayEngine"], &["type", "size"], |call| pointer(vec![call.value()])),
+    // C++ has `Tensor<Engine, Layout>`, and tensor-layouts `Tensor(layout, offset=3)`.
+    constructor(&["Tensor"], &["engine", "layout|offset?"], |call| {
+        let mut stages = call.rest();
+        stages.sort_by_key(|stage| matches!(stage, Value::Layout(_)));
+        call.evaluator.chain(stages, call.scope)
+    }),
+    constructor(&["align"], &["bytes"], |_| Ok(Value::Word("align".into()))),
     constructor(&["smem_ptr_flag_bits"], &["bits"], |call| {
         Ok(Value::Pointer(Pointer { bits: Some(call.value().bits()?), ..Pointer::default() }))
     }),
@@ -38,13 +58,23 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let layout = parts.split_off(parts.len() - 1);
         call.evaluator.chain([vec![pointer(parts)?], layout].concat(), call.scope)
     }),
-    entry(&["make_tensor"], &["iterator", "layout", "stride?"], |call| match call.value() {
-        pointer @ Value::Pointer(_) => {
+    templated(&["make_tensor"], &["iterator", "layout?", "stride?"], |call| match call.value() {
+        shape if !call.template.is_empty() => {
+            call.arguments.push_front(Some(shape));
+            let pointer = pointer(std::mem::take(&mut call.template))?;
+            let layout = if matches!(call.arguments[0], Some(Value::Layout(_))) {
+                call.value()
+            } else {
+                make_layout(call)?
+            };
+            call.evaluator.chain(vec![pointer, layout], call.scope)
+        }
+        pointer @ Value::Pointer(_) if call.arguments[0].is_some() => {
             let is_whole = call.arguments.get(1).is_none_or(Option::is_none);
             let layout = if is_whole { call.value() } else { make_layout(call)? };
             call.evaluator.chain(vec![pointer, layout], call.scope)
         }
-        other => Err(other.is_not("a pointer")),
+        other => Err(other.is_not("a pointer and a layout")),
     }),
     constructor(&["E"], &["..."], |_| Err(ErrorKind::Basis.into())),
     entry(&["crop"], &["layout", "extent"], |call| {
@@ -104,8 +134,8 @@ pub(super) fn order(value: Value, shape: &IntTuple) -> Result<IntTuple, Error> {
         }
     }
     match value {
-        Value::Word("LayoutLeft") => Ok(counting(shape, &mut 0, 1)),
-        Value::Word("LayoutRight") => Ok(counting(shape, &mut 0, -1)),
+        Value::Word(word) if word == "LayoutLeft" => Ok(counting(shape, &mut 0, 1)),
+        Value::Word(word) if word == "LayoutRight" => Ok(counting(shape, &mut 0, -1)),
         other => other.int_tuple(),
     }
 }
@@ -123,6 +153,9 @@ fn pointer(parts: Vec<Value>) -> Result<Value, Error> {
         match part {
             Value::Type(dtype) => pointer.bits = Some(dtype.bits()),
             Value::Swizzle { swizzle, .. } => pointer.swizzle = Some(swizzle),
+            Value::Pointer(inner) => {
+                pointer = Pointer { swizzle: pointer.swizzle.or(inner.swizzle), ..inner }
+            }
             Value::Word(_) => {}
             other => return Err(other.is_not("a pointer's type, space, alignment or swizzle")),
         }

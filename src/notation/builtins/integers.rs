@@ -39,7 +39,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
     constructor(&["constant", "integral_constant"], &["type", "value"], |call| {
         call.rest().swap_remove(1).int().map(Value::Int)
     }),
-    templated(&["static_cast"], &["value"], |call| call.int().map(Value::Int)),
+    templated(&["static_cast"], &["value"], |call| match (call.template.pop(), call.int()?) {
+        (Some(Value::Type(dtype)), number) => Ok(Value::Int(dtype.cast(number))),
+        _ => Err(call.misuse("needs an integer type")),
+    }),
+    entry(&["shape_div"], &["a", "b"], |call| {
+        by_mode(call, |a, b| match a % b == 0 || b % a.max(1) == 0 {
+            true => Ok(layout::ceil_div(a, b)),
+            false => Err(Error::expected(
+                format!("a number that divides {a}, or that it divides"),
+                b.to_string(),
+            )),
+        })
+    }),
     constructor(&["sizeof_bits", "sizeof_bits_v", "width"], &["type"], |call| {
         Ok(Value::Int(call.value().bits()?.into()))
     }),
@@ -54,6 +66,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
             "value",
             "type",
             "const_expr",
+            "counting_iter",
             "print",
             "print_layout",
             "print_tensor",

@@ -4,10 +4,12 @@ mod algebra;
 mod construct;
 mod integers;
 mod modes;
+mod threads;
 
 use std::collections::VecDeque;
 
 pub(super) use integers::round_up;
+pub(super) use threads::operand;
 
 use super::eval::{Evaluator, Scope};
 use super::value::{Pointer, Value};
@@ -56,9 +58,15 @@ const fn constructor(
 }
 
 fn functions() -> impl Iterator<Item = &'static Function> {
-    [integers::FUNCTIONS, construct::FUNCTIONS, modes::FUNCTIONS, algebra::FUNCTIONS]
-        .into_iter()
-        .flatten()
+    [
+        integers::FUNCTIONS,
+        construct::FUNCTIONS,
+        modes::FUNCTIONS,
+        algebra::FUNCTIONS,
+        threads::FUNCTIONS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 pub(super) fn function(name: &str) -> Option<&'static Function> {
@@ -69,19 +77,31 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
     functions().flat_map(|function| function.names).copied()
 }
 
-pub(super) fn constant(name: &str) -> Option<Value> {
+pub(super) fn constant(path: &str) -> Option<Value> {
+    let mut parts = path.rsplit("::");
+    let name = parts.next()?;
+    // Template arguments of wgmma and tcgen05 that change no thread's elements.
+    if matches!(
+        (parts.next(), name),
+        (Some("Major"), "K" | "MN")
+            | (Some("ScaleIn"), "One" | "Neg")
+            | (Some("Saturate"), "True" | "False")
+    ) {
+        return Some(Value::Word(name.to_owned().into()));
+    }
     Some(match name {
-        "_" | "None" | "Underscore" => Value::Underscore,
+        "_" | "X" | "None" | "Underscore" => Value::Underscore,
         "true" | "True" | "true_type" => Value::Int(1),
         "false" | "False" | "false_type" => Value::Int(0),
-        "LayoutLeft" | "GenColMajor" => Value::Word("LayoutLeft"),
-        "LayoutRight" | "GenRowMajor" => Value::Word("LayoutRight"),
+        "LayoutLeft" | "GenColMajor" => Value::Word("LayoutLeft".into()),
+        "LayoutRight" | "GenRowMajor" => Value::Word("LayoutRight".into()),
+        "DescriptorIterator" => Value::Pointer(Pointer::default()),
         "smem_ptr_flag" => Value::Pointer(Pointer { bits: Some(1), ..Pointer::default() }),
         _ => match ["gmem", "smem", "rmem", "tmem", "generic"]
             .into_iter()
             .find(|space| *space == name)
         {
-            Some(space) => Value::Word(space),
+            Some(space) => Value::Word(space.into()),
             None => {
                 // pycute prints a swizzle as `SW_2_3_3`.
                 let numbers =

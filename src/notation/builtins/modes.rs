@@ -1,9 +1,10 @@
 //! Functions that measure, pick or regroup the modes of a layout or a tuple.
 
-use super::{Call, Function, entry, templated};
+use super::{Call, Function, constructor, entry, templated};
 use crate::layout::{Chain, IntTuple, Layout, Stage};
 use crate::notation::Error;
 use crate::notation::operands::is_shape;
+use crate::notation::threads::Threads;
 use crate::notation::value::Value;
 
 const PICKED: &[&str] = &["layout|input|a", "mode?"];
@@ -20,16 +21,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
             Ok((&call.evaluator.plain(layout, "stride", call.scope)?.stride()).into())
         })
     }),
-    templated(&["size", "product"], PICKED, |call| {
-        Ok(Value::Int(Layout::compact(&shape(call)?)?.size()))
-    }),
+    templated(&["size", "product"], PICKED, size),
+    constructor(&["size_v"], PICKED, size),
     templated(&["rank"], PICKED, |call| Ok(Value::Int(shape(call)?.items().len() as i64))),
     templated(&["depth"], PICKED, |call| Ok(Value::Int(depth(&shape(call)?)))),
-    templated(&["cosize"], PICKED, |call| {
-        let reading = picked(call).and_then(|layout| call.evaluator.layout(layout, call.scope))?;
-        call.evaluator.settle_unit(&reading)?;
-        Ok(Value::Int(reading.chain.cosize()?))
-    }),
+    templated(&["cosize"], PICKED, cosize),
+    constructor(&["cosize_v"], PICKED, cosize),
     entry(&["product_each"], &["shape"], |call| {
         Ok(Value::Tuple(
             Layout::compact(&call.shape()?)?
@@ -93,6 +90,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["idx2crd"], &["index|idx", "shape", "stride?"], idx2crd),
 ];
 
+fn size(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    Ok(Value::Int(Layout::compact(&shape(call)?)?.size()))
+}
+
+fn cosize(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    let reading = picked(call).and_then(|layout| call.evaluator.layout(layout, call.scope))?;
+    call.evaluator.settle_unit(&reading)?;
+    Ok(Value::Int(reading.chain.cosize()?))
+}
+
 /// MLIR writes `!cute.layout<"…">` and `!cute.shape<"…">` for the value itself.
 fn in_mlir_or(call: &mut Call<'_, '_>, body: super::Body) -> Result<Value, Error> {
     match (&call.arguments[0], call.template.len()) {
@@ -155,6 +162,10 @@ fn picked(call: &mut Call<'_, '_>) -> Result<Value, Error> {
 fn shape(call: &mut Call<'_, '_>) -> Result<IntTuple, Error> {
     fn of(call: &mut Call<'_, '_>, value: Value) -> Result<IntTuple, Error> {
         match value {
+            // The size of an MMA or a copy is its number of threads.
+            Value::Threads(threads) if !matches!(*threads, Threads::Operand(_)) => {
+                Ok(threads.operands(None)?[0].threads().size().into())
+            }
             _ if is_shape(&value) => call.evaluator.shape(&value),
             Value::Tuple(items) => items.into_iter().map(|item| of(call, item)).collect(),
             other => Ok(Chain::uncropped(&call.evaluator.cute(other, call.scope)?.chain)?

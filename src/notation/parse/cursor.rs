@@ -23,6 +23,8 @@ pub(in crate::notation) struct Parser<'a> {
     pub(super) within: Within,
     /// After these, `<` is less-than.
     pub(super) variables: HashSet<String>,
+    /// Macros whose text is a sum or the like, with no brackets round it.
+    pub(super) loose_macros: HashSet<String>,
     tokens: Vec<Token>,
     next: usize,
     depth: usize,
@@ -36,6 +38,7 @@ impl<'a> Parser<'a> {
             dialect,
             within: Within::Statement,
             variables: HashSet::new(),
+            loose_macros: HashSet::new(),
             tokens,
             next: 0,
             depth: 0,
@@ -48,6 +51,11 @@ impl<'a> Parser<'a> {
 
     pub fn text(&self, ahead: usize) -> &'a str {
         self.source.slice(self.peek(ahead).span)
+    }
+
+    /// The text of the last token taken.
+    pub fn last(&self) -> &'a str {
+        self.next.checked_sub(1).map_or("", |last| self.source.slice(self.tokens[last].span))
     }
 
     /// Whether nothing stands between this token and the one before it.

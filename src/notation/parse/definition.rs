@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::syntax::Expr;
+use super::syntax::{Expr, Form};
 use super::{Dialect, Kind, Parser};
 use crate::notation::source::{Source, Span};
-use crate::notation::{Error, ErrorKind};
+use crate::notation::{Error, ErrorKind, pattern};
 use crate::spelling::nearest;
 
 #[derive(Debug)]
@@ -16,14 +16,17 @@ pub(in crate::notation) struct Definition {
     /// The name and its parameters.
     pub header: Span,
     pub parameters: Vec<Parameter>,
+    /// Whether the parameters end in `...`, which takes any more arguments and ignores them.
+    pub takes_more: bool,
     /// Run in order.
     pub clauses: Vec<(Clause, Span)>,
     pub offset: Expr,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub(in crate::notation) enum Parameter {
-    Named(String),
+    /// With its default, if it has one.
+    Named(String, Option<Expr>),
     /// The definition is a special case, for this argument alone.
     Literal(i64),
 }
@@ -31,7 +34,7 @@ pub(in crate::notation) enum Parameter {
 impl Parameter {
     pub fn literal(&self) -> Option<i64> {
         match self {
-            Parameter::Named(_) => None,
+            Parameter::Named(..) => None,
             Parameter::Literal(number) => Some(*number),
         }
     }
@@ -73,8 +76,22 @@ impl Definition {
             |message: String, span| Error::from(ErrorKind::Definition(message)).at(source, span);
         parser.expect("layout")?;
         let start = parser.peek(0);
-        let name = parser.path()?;
+        let name = &source.text[start.span.start..span.end];
+        let name = &name[..pattern::len(name)];
+        if start.kind != Kind::Name {
+            return Err(parser.unexpected("a name"));
+        }
+        let within =
+            pattern::parameters(name).map_err(|problem| mistake(problem.into(), start.span))?;
+        parser.variables.extend(within.into_iter().map(String::from));
+        while parser.peek(0).kind != Kind::End
+            && parser.peek(0).span.start < start.span.start + name.len()
+        {
+            parser.skip(1);
+        }
         let parameters = if parser.eat("<") { parser.list(">", parameter)? } else { Vec::new() };
+        let takes_more = matches!(parameters.last(), Some(None));
+        let (name, parameters) = (name.to_owned(), parameters.into_iter().flatten().collect());
         let header = parser.since(start);
 
         let (mut clauses, mut seen) = (Vec::new(), HashSet::new());
@@ -102,7 +119,7 @@ impl Definition {
                     return Err(mistake(format!("`{word}` {problem}"), start.span));
                 }
             }
-            if is_word && parser.eat("offset") {
+            if is_word && (parser.eat("offset") || parser.eat("value")) {
                 offset = Some(parser.expression()?);
             } else {
                 clauses.push((clause(&mut parser)?, parser.since(start)));
@@ -122,12 +139,33 @@ impl Definition {
         }
         let offset = offset
             .ok_or_else(|| mistake(format!("{name} needs a last line `offset LAYOUT`"), header))?;
-        Ok(Self { source: source.clone(), name, header, parameters, clauses, offset })
+        Ok(Self { source: source.clone(), name, header, parameters, takes_more, clauses, offset })
     }
 
     /// `Name<A, B>`
     pub fn signature(&self) -> &str {
         self.source.slice(self.header)
+    }
+
+    /// The values that `name in {…}` allows, if they are written as numbers.
+    pub fn numbers(&self, name: &str) -> Vec<i64> {
+        let members = self.clauses.iter().find_map(|(clause, _)| match clause {
+            Clause::Member(subject, members) if self.source.slice(subject.span) == name => {
+                Some(members)
+            }
+            _ => None,
+        });
+        let mut numbers = Vec::new();
+        for member in members.into_iter().flatten() {
+            match (member, &numbers[..]) {
+                (Member::One(Expr { form: Form::Int(number), .. }), _) => numbers.push(*number),
+                (Member::Through(Expr { form: Form::Int(last), .. }), &[.., a, b]) if a < b => {
+                    numbers.extend((b..=*last).step_by((b - a) as usize).skip(1).take(1 << 13));
+                }
+                _ => return Vec::new(),
+            }
+        }
+        numbers
     }
 
     /// Whether it takes an extent, as CUTLASS's classes do.
@@ -145,11 +183,17 @@ fn variable(parser: &mut Parser<'_>) -> Result<String, Error> {
     Ok(name.into())
 }
 
-fn parameter(parser: &mut Parser<'_>) -> Result<Parameter, Error> {
-    match parser.peek(0).kind {
-        Kind::Number => parser.number().map(Parameter::Literal),
-        _ => variable(parser).map(Parameter::Named),
+/// `None` is `...`.
+fn parameter(parser: &mut Parser<'_>) -> Result<Option<Parameter>, Error> {
+    if parser.peek(0).kind == Kind::Number {
+        return parser.number().map(Parameter::Literal).map(Some);
+    } else if parser.text(1) == ">" && parser.eat("...") {
+        return Ok(None);
     }
+    Ok(Some(Parameter::Named(
+        variable(parser)?,
+        parser.eat("=").then(|| parser.expression()).transpose()?,
+    )))
 }
 
 /// A clause's word is special only at the start of a line and not before `=` or `in`, so that adding a

@@ -126,14 +126,16 @@ impl Parser<'_> {
 
     /// Calls, indices and members after `operand`.
     fn postfix(&mut self, start: Token, operand: Expr) -> Result<Expr, Error> {
-        // A reference to a type, in a compiler's message.
-        if matches!(self.text(0), "&" | "&&") && matches!(self.text(1), "" | "," | ">" | ")" | ";")
-        {
-            self.skip(1);
+        // A pointer or a reference to a type, in a compiler's message.
+        let decorations = (0..3)
+            .take_while(|&ahead| matches!(self.text(ahead), "&" | "&&" | "*" | "const"))
+            .count();
+        if matches!(self.text(decorations), "" | "," | ">" | ")" | ";") {
+            self.skip(decorations);
         }
         let form = if self.text(0) == "@" {
             return Err(self.fault(ErrorKind::Basis));
-        } else if self.ends_statement() {
+        } else if self.ends_statement() && self.text(0) != "." {
             return Ok(operand);
         } else if self.eat("(") {
             Form::Call(operand.into(), self.list(")", Self::argument)?)
@@ -165,6 +167,9 @@ impl Parser<'_> {
             self.skip(2);
         }
         let form = match (self.peek(0).kind, self.text(0)) {
+            (Kind::Text, _) => {
+                Form::Word(self.take(Kind::Text, "a word")?.trim_matches('"').into())
+            }
             (Kind::Number, _) => Form::Int(self.number()?),
             (Kind::Name, "_") if self.text(1) == "-" && self.touches(1) => {
                 self.skip(2);
@@ -173,6 +178,12 @@ impl Parser<'_> {
             (Kind::Name, text) if is_static_integer(text) => Form::Int(self.number()?),
             (Kind::Name, _) if self.is_pointer() => self.pointer()?,
             (Kind::Name, _) => self.name()?,
+            // tensor-layouts prints an offset as `{4}`.
+            (_, "{") if self.dialect != Dialect::Definitions && self.eat("{") => {
+                return self
+                    .deeper(Self::conditional)
+                    .and_then(|offset| self.expect("}").map(|()| offset));
+            }
             (_, "?") => self.unknown()?,
             (_, "(" | "[") => return self.brackets(),
             _ => return Err(self.unexpected("a name, a number or `(`")),
@@ -201,6 +212,9 @@ impl Parser<'_> {
                 if close == ")" && !has_comma =>
             {
                 items.remove(0)
+            }
+            [_] if close == ")" && !has_comma => {
+                self.node(start, Form::Group(items.remove(0).into()))
             }
             _ => self.node(start, Form::Tuple(items)),
         })
@@ -277,6 +291,14 @@ impl Parser<'_> {
     }
 
     fn name(&mut self) -> Result<Form, Error> {
+        let is_operator = |text: &str| {
+            !["<", ">"].contains(&text) && Operator::spelt(text, self.dialect).is_some()
+        };
+        if self.loose_macros.contains(self.text(0))
+            && (is_operator(self.last()) || is_operator(self.text(1)))
+        {
+            return Err(self.fault(ErrorKind::Unsupported("a macro with no brackets round its text changes meaning beside an operator; add them, or use --define")));
+        }
         let (start, path) = (self.peek(0), self.path()?);
         let last = path.rsplit("::").next().unwrap_or_default();
         if ["ArithTuple", "ArithmeticTuple", "ScaledBasis", "make_identity_", "make_inttuple_iter"]
@@ -294,15 +316,28 @@ impl Parser<'_> {
             return Ok(Form::Pointer { element: self.node(start, ptr).into(), address });
         }
         let name = self.with_template(path)?;
-        if name.path.contains("make_") && name.path.ends_with("mem_ptr") && self.text(0) == "(" {
-            // What it points to is no part of the layout, and may be any C++.
-            self.enclosed("(", ")")?;
-            return Ok(Form::Name(Name {
-                path: "ptr".into(),
-                template: Some(name.template.unwrap_or_default()),
-            }));
+        if name.path.contains("make_") && name.path.ends_with("mem_ptr") && self.eat("(") {
+            return self.made_pointer(name.template.unwrap_or_default());
         }
         Ok(Form::Name(name))
+    }
+
+    /// The rest of `make_smem_ptr(address[, swizzle])`. The address is no part of the layout, and may
+    /// be any C++.
+    fn made_pointer(&mut self, mut parts: Vec<Expr>) -> Result<Form, Error> {
+        while !matches!(self.text(0), "," | ")" | "") {
+            let skipped = if self.text(0) == "(" {
+                self.enclosed("(", ")")?
+            } else {
+                vec![(self.text(0), self.skip(1)).0]
+            };
+            if skipped.iter().any(|word| word.to_lowercase().contains("swizzle")) {
+                return Err(self.unexpected("the pointer's swizzle as its second argument"));
+            }
+        }
+        self.eat(",");
+        parts.extend(self.list(")", Self::expression)?);
+        Ok(Form::Name(Name { path: "ptr".into(), template: Some(parts) }))
     }
 
     fn with_template(&mut self, path: String) -> Result<Name, Error> {

@@ -32,8 +32,7 @@ pub(in crate::notation) struct Token {
 }
 
 /// `>>` and `>=` are left as two tokens, because their first may close template arguments.
-const LONG_SYMBOLS: [&str; 11] =
-    ["#define", "...", "::", "==", "!=", "<=", "<<", "&&", "||", "//", "**"];
+const LONG_SYMBOLS: [&str; 10] = ["...", "::", "==", "!=", "<=", "<<", "&&", "||", "//", "**"];
 
 /// The tokens of `span`, ending with [`Kind::End`]. Nothing is an error until the parser meets it.
 pub(super) fn lex(text: &str, span: Span, dialect: Dialect) -> Vec<Token> {
@@ -44,7 +43,7 @@ pub(super) fn lex(text: &str, span: Span, dialect: Dialect) -> Vec<Token> {
         let rest = &text[start..span.end];
         let until = |ends: fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
         let is_comment = match first {
-            '#' => !is_pasted || !rest.starts_with("#define"),
+            '#' => !is_pasted || directive(rest).is_none(),
             _ => {
                 rest.starts_with("//")
                     && (dialect != Dialect::Python || (starts_line && brackets == 0))
@@ -52,6 +51,7 @@ pub(super) fn lex(text: &str, span: Span, dialect: Dialect) -> Vec<Token> {
         };
         let (kind, len) = match first {
             _ if is_comment => (None, until(|c| c == '\n')),
+            '#' => (Some(Kind::Symbol), directive(rest).unwrap_or(1)),
             '/' if is_pasted && rest.starts_with("/*") => match rest[2..].find("*/") {
                 Some(inside) => (None, inside + 4),
                 None => (Some(Kind::Symbol), rest.len()),
@@ -98,4 +98,10 @@ fn is_invisible(c: char) -> bool {
 /// Compilers, MLIR and Markdown all quote layouts, and the quotes mean nothing.
 fn is_quote(c: char) -> bool {
     matches!(c, '"' | '\'' | '`' | '‘' | '’' | '“' | '”')
+}
+
+/// The length of the preprocessor directive that `text` starts with, if it is one that matters.
+pub(super) fn directive(text: &str) -> Option<usize> {
+    let word = text.strip_prefix('#')?.split(|c: char| !c.is_ascii_alphabetic()).next()?;
+    ["define", "if", "ifdef", "ifndef", "elif", "else"].contains(&word).then_some(1 + word.len())
 }

@@ -5,6 +5,7 @@ pub(super) mod definition;
 mod expression;
 mod lexer;
 mod paste;
+mod printout;
 mod statement;
 pub(super) mod syntax;
 

@@ -25,15 +25,26 @@ pub(in crate::notation) fn tidy(text: &str) -> String {
     for mark in ['>', '/', '#', '*'] {
         let is_marked = |line: &&str| match line.trim_start() {
             line if mark == '/' => line.is_empty() || line.starts_with("//"),
-            line => line.is_empty() || (line.starts_with(mark) && !line.starts_with("#define")),
+            line => {
+                line.is_empty()
+                    || (line.starts_with(mark) && super::lexer::directive(line).is_none())
+            }
         };
         if lines.iter().all(is_marked) {
             lines.iter_mut().for_each(|line| *line = line.trim_start().trim_start_matches(mark));
         }
     }
+    // Of an MLIR operation, only the type of its result.
+    for line in lines.iter_mut().filter(|line| line.trim_start().starts_with('%')) {
+        *line = [": !cute.", "-> !cute."]
+            .iter()
+            .filter_map(|mark| line.rfind(mark).map(|at| at + mark.len() - "!cute.".len()))
+            .max()
+            .map_or(line, |at| &line[at..]);
+    }
     clear_tensor_data(&mut lines);
     clear_grids(&mut lines);
-    let text = lines.join("\n");
+    let text = super::printout::as_calls(&lines).join("\n");
     // The DSL's `tensor(raw_ptr(…) o LAYOUT, data=[[…]])`.
     match text.split_once(", data=").filter(|(before, _)| before.contains("raw_ptr")) {
         Some((before, _)) => format!("{before})"),

@@ -3,12 +3,12 @@
 use super::cursor::Parser;
 use super::expression::is_static_integer;
 use super::lexer::{Dialect, Kind, lex};
-use super::syntax::{Expr, Form, Statement};
+use super::syntax::{Expr, Form, Name, Operator, Prefix, Statement};
 use crate::notation::source::Source;
 use crate::notation::{Error, ErrorKind};
 
 /// Words before a declaration that change nothing here.
-const QUALIFIERS: [&str; 15] = [
+const QUALIFIERS: [&str; 16] = [
     "static",
     "constexpr",
     "const",
@@ -24,6 +24,7 @@ const QUALIFIERS: [&str; 15] = [
     "__restrict__",
     "CUTE_INLINE_CONSTANT",
     ">",
+    "}",
 ];
 
 /// Calls that have no value.
@@ -96,7 +97,19 @@ impl Parser<'_> {
                     self.unexpected("the end, since the text already has a layout with no name")
                 );
             }
-            let statement = self.statement()?;
+            if self.eat("template") {
+                self.expect("<")?;
+                statements.extend(self.list(">", Self::template_parameter)?.into_iter().flatten());
+                continue;
+            }
+            let statement = match statements.last().map(|last| &last.value.form) {
+                // `float a[8], b[4];`
+                Some(Form::Array(element, _)) if self.last() == "," => Statement {
+                    names: vec![self.path()?],
+                    value: self.declarator((**element).clone())?,
+                },
+                _ => self.statement()?,
+            };
             self.variables.extend(statement.names.iter().cloned());
             statements.push(statement);
             if !(self.eat(";") || self.eat(",") || self.peek(0).starts_line) {
@@ -116,10 +129,55 @@ impl Parser<'_> {
                 while !self.peek(0).starts_line && !self.eat(";") {
                     self.skip(1);
                 }
+            } else if [
+                "if", "elif", "else", "for", "while", "#if", "#ifdef", "#ifndef", "#elif", "#else",
+            ]
+            .contains(&self.text(0))
+            {
+                return Err(self.fault(ErrorKind::Unsupported(
+                    "branches and loops are not followed; paste only the lines that apply",
+                )));
+            } else if matches!(self.text(0), "struct" | "class" | "namespace")
+                && self.peek(1).kind == Kind::Name
+            {
+                while !self.eat("{") && self.peek(0).kind != Kind::End {
+                    self.skip(1);
+                }
+            } else if self.prints_text() {
+                self.skip(1);
+                self.enclosed("(", ")")?;
+            } else if self.text(0) == "["
+                && self.peek(1).kind == Kind::Name
+                && self.peek(2).kind == Kind::Name
+            {
+                // A log's `[DSL INFO]`.
+                self.enclosed("[", "]")?;
+            } else if self.text(0) == "!" && self.text(2) == "=" {
+                // MLIR's `!name = …`.
+                self.skip(1);
             } else if !self.eat(";") && !self.skip_qualifier()? {
                 return Ok(self.peek(0).kind != Kind::End);
             }
         }
+    }
+
+    /// `print("…")`, `print(f"…")`
+    fn prints_text(&self) -> bool {
+        let inside = self.source.text[self.peek(1).span.end..].trim_start_matches('f');
+        self.text(0) == "print" && self.text(1) == "(" && inside.starts_with(['"', '\''])
+    }
+
+    /// `int k = 64`. One with no default is left for `--define`.
+    fn template_parameter(&mut self) -> Result<Option<Statement>, Error> {
+        let (kind, mut name) = (self.path()?, None);
+        while self.peek(0).kind == Kind::Name {
+            name = Some(self.path()?);
+        }
+        self.variables.extend(name.clone());
+        let value = self.eat("=").then(|| self.expression()).transpose()?;
+        Ok(name
+            .zip(value)
+            .map(|(name, value)| Statement { names: vec![name], value: converted(&kind, value) }))
     }
 
     fn skip_qualifier(&mut self) -> Result<bool, Error> {
@@ -131,9 +189,29 @@ impl Parser<'_> {
 
     fn statement(&mut self) -> Result<Statement, Error> {
         if self.eat("#define") {
-            return Ok(Statement { names: vec![self.path()?], value: self.expression()? });
+            let (name, value) = (self.path()?, self.expression()?);
+            let is_compound = matches!(value.form, Form::Arithmetic(..) | Form::Conditional(_))
+                && self.source.text[..value.span.start].trim_end().ends_with(&name);
+            if is_compound || self.loose_macros.contains(self.source.slice(value.span)) {
+                self.loose_macros.insert(name.clone());
+            }
+            return Ok(Statement { names: vec![name], value });
+        } else if let Some(statement) = self.update()? {
+            return Ok(statement);
+        } else if self.text(0) == "auto" && self.text(1) == "[" {
+            self.skip(2);
+            let names = self.list("]", Self::path)?;
+            self.expect("=")?;
+            return Ok(Statement { names, value: self.expression()? });
         }
         let label = self.label();
+        // Python's `n: Constexpr[int] = 4`.
+        if let Some(name) = label.clone().filter(|_| {
+            self.text(self.path_len(0)) == "[" && self.text(self.path_len(0) + 3) == "="
+        }) {
+            self.skip(self.path_len(0) + 4);
+            return Ok(Statement { names: vec![name], value: self.right_side()? });
+        }
         if let Some(count) = self.targets() {
             let mut names = Vec::new();
             for _ in 0..count {
@@ -164,6 +242,23 @@ impl Parser<'_> {
         }
     }
 
+    /// `n += 4`
+    fn update(&mut self) -> Result<Option<Statement>, Error> {
+        let (start, len) = (self.peek(0), self.path_len(0));
+        let is_update =
+            |operator: &Operator| len > 0 && !operator.compares() && self.text(len + 1) == "=";
+        let Some(operator) =
+            Operator::spelt(self.text(len), self.dialect).map(|found| found.1).filter(is_update)
+        else {
+            return Ok(None);
+        };
+        let path = self.path()?;
+        let old = self.node(start, Form::Name(Name { path: path.clone(), template: None }));
+        self.skip(2);
+        let form = Form::Arithmetic(old.into(), vec![(operator, self.expression()?)]);
+        Ok(Some(Statement { names: vec![path], value: self.node(start, form) }))
+    }
+
     /// What follows `TYPE name`.
     fn declarator(&mut self, declared: Expr) -> Result<Expr, Error> {
         let (start, mut sizes) = (self.peek(0), Vec::new());
@@ -177,7 +272,9 @@ impl Parser<'_> {
                 form: Form::Array(declared.into(), sizes),
             });
         } else if self.eat("=") {
-            return self.expression();
+            return self
+                .expression()
+                .map(|value| converted(self.source.slice(declared.span), value));
         } else if self.eat("{") {
             let items = self.list("}", Self::expression)?;
             return Ok(self.node(start, Form::Construct(declared.into(), items)));
@@ -234,6 +331,16 @@ impl Parser<'_> {
             len += self.path_len(len);
         }
         let label: String = (0..len).map(|ahead| self.text(ahead).replace('.', "::")).collect();
+        // `tCrA[0]:` and `sA.layout():`, unless it starts with something that has a value.
+        let has_value = self.variables.contains(self.text(0))
+            || crate::notation::builtins::function(self.text(0)).is_some()
+            || self.text(0) == "cute";
+        if len > 0 && !has_value && matches!(self.text(len), "(" | "[") {
+            let close = (len + 1..len + 6).find(|&ahead| matches!(self.text(ahead), ")" | "]"));
+            len = close
+                .filter(|&close| self.text(close + 1) == ":" && !self.touches(close + 2))
+                .map_or(len, |close| close + 1);
+        }
         let is_stride = self.text(len + 1) != "("
             && (self.touches(len + 1) || self.peek(len + 1).kind == Kind::Number)
             && !matches!(self.text(len + 2), ":" | "[" | "<" | "=" | "o");
@@ -242,4 +349,11 @@ impl Parser<'_> {
         self.skip(if is_label { len + 1 } else { 0 });
         is_label.then_some(label)
     }
+}
+
+/// `value` as a variable of the type `declared` holds it.
+fn converted(declared: &str, value: Expr) -> Expr {
+    let not =
+        |value: Expr| Expr { span: value.span, form: Form::Prefixed(Prefix::Not, value.into()) };
+    if declared == "bool" { not(not(value)) } else { value }
 }

@@ -23,9 +23,13 @@ pub(in crate::notation) enum Form {
     Unknown {
         multiple: i64,
     },
+    /// In double quotes, in a definition.
+    Word(String),
     Name(Name),
     Member(Box<Expr>, Name),
     Tuple(Vec<Expr>),
+    /// `(x)`: a tuple of one, but in arithmetic just x.
+    Group(Box<Expr>),
     Call(Box<Expr>, Vec<Argument>),
     /// `Type{…}`
     Construct(Box<Expr>, Vec<Expr>),
@@ -88,6 +92,9 @@ impl Prefix {
 pub(in crate::notation) enum Operator {
     Or,
     And,
+    /// Python's `or` and `and`, which give an operand and not 0 or 1.
+    OrValue,
+    AndValue,
     BitOr,
     BitXor,
     BitAnd,
@@ -118,7 +125,9 @@ impl Operator {
 
     /// The operator that `text` spells, with its precedence.
     pub fn spelt(text: &str, dialect: Dialect) -> Option<(&'static str, Operator, u8)> {
-        const PYTHON: [(&str, Operator, u8); 3] = [
+        const PYTHON: [(&str, Operator, u8); 5] = [
+            ("or", Operator::OrValue, 0),
+            ("and", Operator::AndValue, 1),
             ("/", Operator::ExactDivide, 10),
             ("//", Operator::FloorDivide, 10),
             ("%", Operator::FloorRemainder, 10),
@@ -187,6 +196,8 @@ impl Operator {
             }
             Self::Or => Some(i64::from(a != 0 || b != 0)),
             Self::And => Some(i64::from(a != 0 && b != 0)),
+            Self::OrValue => Some(if a != 0 { a } else { b }),
+            Self::AndValue => Some(if a == 0 { a } else { b }),
             Self::BitOr => Some(a | b),
             Self::BitXor => Some(a ^ b),
             Self::BitAnd => Some(a & b),

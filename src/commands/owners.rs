@@ -1,0 +1,94 @@
+//! The answers about threads that are not pictures: `--at`, and JSON.
+
+use serde_json::{Map, Value, json};
+
+use super::Error;
+use crate::layout::IntTuple;
+use crate::notation::Reading;
+use crate::thread::{Operand, Owners};
+use crate::view::{self, MAX_CELLS};
+
+/// Who holds the element at `coordinate` in each operand that has one, or else what its offset is.
+pub(super) fn at(reading: &Reading, coordinate: &[i64]) -> Result<(String, Value), Error> {
+    let place = IntTuple::from(coordinate);
+    if reading.operands.is_empty() {
+        let offset = reading.chain.offset(coordinate)?;
+        let bit = reading.element_bits.map(|bits| {
+            i128::from(offset) * i128::from(bits) + 8 * i128::from(reading.address.unwrap_or(0))
+        });
+        let (byte, bank) =
+            (bit.map(|bit| bit.div_euclid(8)), bit.map(|bit| bit.div_euclid(32).rem_euclid(32)));
+        let more = byte
+            .zip(bank)
+            .map(|(byte, bank)| format!(", byte {byte}, bank {bank}"))
+            .unwrap_or_default();
+        let [byte, bank] =
+            [byte, bank].map(|number| number.and_then(|number| i64::try_from(number).ok()));
+        return Ok((
+            format!("{place} is at offset {offset}{more}"),
+            json!({ "at": coordinate, "offset": offset, "byte": byte, "bank": bank }),
+        ));
+    }
+    let element: [i64; 2] =
+        coordinate.try_into().map_err(|_| Error::Usage("--at takes a row and a column".into()))?;
+    let is_inside = |operand: &&Operand| {
+        element.iter().zip(operand.tile()).all(|(place, size)| (0..size).contains(place))
+    };
+    let (mut lines, mut data) = (Vec::new(), Map::new());
+    for operand in reading.operands.iter().filter(is_inside) {
+        let (owners, mut text) = (Owners::of(operand)?, String::new());
+        view::spell_owners(&mut text, &owners, &[element]);
+        lines.push(format!(
+            "{}{place} is held by {}",
+            operand.name,
+            if text.is_empty() { "no thread" } else { &text }
+        ));
+        let each = owners.at(element).flat_map(|owner| {
+            owner
+                .threads
+                .iter()
+                .map(move |thread| json!({ "thread": thread, "value": owner.value }))
+        });
+        data.insert(operand.name.into(), each.collect());
+    }
+    if lines.is_empty() {
+        let tiles: Vec<_> = reading
+            .operands
+            .iter()
+            .map(|operand| format!("{} is {}", operand.name, IntTuple::from(operand.tile())))
+            .collect();
+        return Err(Error::Usage(format!(
+            "--at={} lies outside the tile: {}",
+            &place.to_string()[1..].trim_end_matches(')'),
+            tiles.join(", ")
+        )));
+    }
+    Ok((lines.join("\n"), json!({ "at": coordinate, "owners": data })))
+}
+
+/// Each operand's data under its name, with the last one's at the top level too.
+pub(super) fn json(operands: &[Operand], thread: Option<i64>) -> Result<Value, Error> {
+    let (mut all, mut last) = (Map::new(), Value::Null);
+    for operand in operands {
+        let (layout, threads) = (crate::Chain::from(operand.stated().clone()), operand.threads());
+        if layout.size() > 8 * MAX_CELLS {
+            return Err(view::Error::TooManyCells(layout.size()).into());
+        }
+        last = json!({
+            "layout": layout.to_string(),
+            "extent": layout.extent(),
+            "offsets": layout.offsets()?.as_slice(),
+            "tile": operand.tile(),
+            "threads": (0..threads.size()).map(|thread| threads.at(thread)).collect::<Vec<_>>(),
+            "element_bits": operand.element_bits,
+        });
+        if let Some(thread) = thread {
+            last["thread"] = json!({ "number": thread, "coordinates": operand.coordinates(thread)?.collect::<Vec<_>>() });
+        }
+        all.insert(operand.name.into(), last.clone());
+    }
+    if operands.len() > 1 {
+        last["operands"] = all.into();
+    }
+    Ok(last)
+}

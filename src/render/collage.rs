@@ -1,0 +1,81 @@
+//! Panes of text side by side, with their shared axes lined up.
+
+use crate::view::{Figure, Pane};
+
+/// Lines of text, with the width that each takes on a screen.
+#[derive(Debug, Default)]
+pub(super) struct Block {
+    pub lines: Vec<String>,
+    pub width: usize,
+}
+
+/// The size of a pane's cells.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Measure {
+    /// In characters, with whatever a format puts between cells.
+    pub width: usize,
+    /// In rows of the finest pane beside it.
+    pub height: usize,
+    /// The width of the row labels.
+    pub margin: usize,
+}
+
+/// A cell that spans more elements is that much larger than one in a pane that it lines up with.
+pub(super) fn measure(figure: &Figure, pane: &Pane, between: usize) -> Measure {
+    let sharing = |axis: usize| {
+        figure.panes.iter().filter(move |other| other.place[axis] == pane.place[axis])
+    };
+    let longest =
+        |labels: &[String]| labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
+    let finest = sharing(1).map(|other| other.columns.span).min().unwrap_or(1);
+    let units = |pane: &Pane| pane.columns.span.div_ceil(finest);
+    let unit = sharing(1)
+        .map(|other| {
+            (other.widest().max(longest(&other.columns.labels)) + between).div_ceil(units(other))
+        })
+        .max()
+        .unwrap_or(1);
+    Measure {
+        width: unit * units(pane),
+        height: pane.rows.span.div_ceil(sharing(0).map(|other| other.rows.span).min().unwrap_or(1)),
+        margin: sharing(1)
+            .map(|other| longest(&other.rows.labels).max(other.rows.name.chars().count()))
+            .max()
+            .unwrap_or(0)
+            .max(2),
+    }
+}
+
+/// Each pane's block at its place. Every line of a block must be as wide as the block.
+pub(super) fn collage(figure: &Figure, blocks: &[Block]) -> Block {
+    const GAP: usize = 4;
+    let placed = || figure.panes.iter().map(|pane| pane.place).zip(blocks);
+    let count = |axis: usize| placed().map(|(place, _)| place[axis] + 1).max().unwrap_or(0);
+    let (mut widths, mut rows) = (vec![0; count(1)], vec![vec![None; count(1)]; count(0)]);
+    for ([row, column], block) in placed() {
+        widths[column] = block.width.max(widths[column]);
+        rows[row][column] = Some(block);
+    }
+    let mut lines = Vec::new();
+    for row in rows {
+        lines.extend((!lines.is_empty()).then(String::new));
+        for index in 0..row.iter().flatten().map(|block| block.lines.len()).max().unwrap_or(0) {
+            let (mut line, mut owed) = (String::new(), 0);
+            for (block, width) in row.iter().zip(&widths) {
+                if let Some((text, block)) =
+                    block.and_then(|block| Some((block.lines.get(index)?, block)))
+                {
+                    line += &" ".repeat(std::mem::replace(&mut owed, width + GAP - block.width));
+                    line += text;
+                } else {
+                    owed += width + GAP;
+                }
+            }
+            lines.push(line.trim_end().to_owned());
+        }
+    }
+    Block {
+        lines,
+        width: widths.iter().map(|width| width + GAP).sum::<usize>().saturating_sub(GAP),
+    }
+}

@@ -1,0 +1,75 @@
+//! A figure as plain text and as CSV.
+
+use std::io::{self, BufWriter, Write};
+
+use super::collage::{Block, Measure, collage, measure};
+use crate::text::printable;
+use crate::view::{Figure, Look, Mark, Pane};
+
+/// Without colour, the cells that were not asked for give way to those that were.
+fn shown((text, look): (&str, Look)) -> &str {
+    if look.mark == Mark::Faded { "." } else { text }
+}
+
+/// Writes `figure` as boxed grids, like those of the logical view.
+pub fn plain_figure(figure: &Figure, out: impl Write) -> io::Result<()> {
+    let blocks: Vec<_> =
+        figure.panes.iter().map(|pane| boxed(pane, measure(figure, pane, 3))).collect();
+    let mut out = BufWriter::new(out);
+    writeln!(out, "{}\n", printable(&figure.title))?;
+    collage(figure, &blocks).lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    figure.remarks.iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
+    out.flush()
+}
+
+fn boxed(pane: &Pane, Measure { width, height, margin }: Measure) -> Block {
+    let line = |label: &str, edge: char, cells: &mut dyn Iterator<Item = &str>| {
+        let mut line = format!("{label:>margin$}  ");
+        for text in cells {
+            line.extend([edge].into_iter().chain(std::iter::repeat_n(' ', width - 2 - text.len())));
+            line += text;
+            line.push(' ');
+        }
+        line + edge.encode_utf8(&mut [0; 4])
+    };
+    let rule = format!(
+        "{:margin$}  {}+",
+        "",
+        format!("+{}", "-".repeat(width - 1)).repeat(pane.columns.len())
+    );
+    let (title, spacer) =
+        (printable(&pane.title), line("", '|', &mut std::iter::repeat_n("", pane.columns.len())));
+    let whole = rule.len().max(title.chars().count());
+    let mut lines = vec![
+        title,
+        line("", ' ', &mut pane.columns.labels.iter().map(String::as_str)),
+        rule.clone(),
+    ];
+    for (row, label) in pane.rows.labels.iter().enumerate() {
+        lines.push(line(label, '|', &mut pane.row(row).map(shown)));
+        lines.extend(std::iter::repeat_n(spacer.clone(), 2 * height - 2).chain([rule.clone()]));
+    }
+    lines.iter_mut().for_each(|line| *line += &" ".repeat(whole - line.chars().count()));
+    Block { lines, width: whole }
+}
+
+/// Writes the cells of `figure` as CSV. If it has several panes, each record starts with its pane's
+/// name, and is filled out to the longest.
+pub fn csv_figure(figure: &Figure, out: impl Write) -> io::Result<()> {
+    let (mut out, longest) = (
+        BufWriter::new(out),
+        figure.panes.iter().map(|pane| pane.columns.len()).max().unwrap_or(0),
+    );
+    for pane in &figure.panes {
+        let name = pane.title.split(':').next().filter(|_| figure.panes.len() > 1);
+        for row in 0..pane.rows.len() {
+            // Cells and names are tilescope's own text, with no quotes to escape.
+            let cells =
+                pane.row(row).map(|(text, look)| if look.mark == Mark::Faded { "" } else { text });
+            let fields: Vec<_> =
+                name.into_iter().chain(cells.chain(std::iter::repeat("")).take(longest)).collect();
+            writeln!(out, "\"{}\"", fields.join("\",\""))?;
+        }
+    }
+    out.flush()
+}

@@ -1,0 +1,228 @@
+//! Copy instructions, and tiles of them.
+
+use super::partition::{part, spread};
+use super::{Error, Operand};
+use crate::layout::{Chain, Coordinate, Grouping, IntTuple, Layout, Tiler};
+
+/// One end of a copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// What each thread reads.
+    Source,
+    /// What each thread writes.
+    Destination,
+}
+
+impl Side {
+    /// In order.
+    pub const ALL: [Side; 2] = [Side::Source, Side::Destination];
+
+    fn name(self) -> &'static str {
+        ["S", "D"][self as usize]
+    }
+}
+
+/// One instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CopyAtom {
+    /// From its threads to their lanes.
+    pub threads: Layout,
+    /// The thread-value layouts of its source, its destination, and the one of them that a tiled
+    /// copy's layout describes.
+    pub layouts: [Layout; 3],
+    /// The width of the elements that those count. `None` is a bare instruction, which counts bits.
+    pub element_bits: Option<u32>,
+    /// The width of the elements to draw a bare instruction in, and of a line of its memory.
+    pub usual_bits: [u32; 2],
+    /// If it vectorizes by itself: the most bits that it moves at once.
+    pub widest: Option<u32>,
+}
+
+impl CopyAtom {
+    /// CuTe's `Copy_Atom<Op, T>`: the same instruction on elements of `bits`.
+    pub fn of_elements(&self, bits: u32) -> Result<Self, Error> {
+        let (from, to) = (i64::from(self.element_bits.unwrap_or(1)), i64::from(bits));
+        let recast = |layout: &Layout| {
+            if self.widest.is_some() {
+                return Ok(layout.clone());
+            }
+            let layout = layout.downcast(from)?;
+            // An element must not be split between threads.
+            let whole = layout
+                .modes()
+                .last()
+                .ok_or(crate::layout::Error::EmptyShape)
+                .and_then(|values| values.upcast(to));
+            whole.and_then(|_| layout.upcast(to)).map_err(|_| {
+                Error::Misfit(format!(
+                    "this instruction does not move whole elements of {bits} bits"
+                ))
+            })
+        };
+        let [source, destination, reference] = self.layouts.each_ref().map(recast);
+        Ok(Self {
+            layouts: [source?, destination?, reference?],
+            element_bits: Some(bits),
+            ..self.clone()
+        })
+    }
+
+    /// One of its ends, over a tile whose rows are lines of memory. A bare instruction is drawn in
+    /// elements of `bits`, or of its usual width.
+    pub fn operand(&self, side: Side, bits: Option<u32>) -> Result<Operand, Error> {
+        let bits = self.element_bits.or(bits).unwrap_or(self.usual_bits[0]);
+        let atom = if self.element_bits.is_some() { self.clone() } else { self.of_elements(bits)? };
+        let size = atom.layouts[2].cosize();
+        let columns = Some(i64::from(self.usual_bits[1] / bits))
+            .filter(|&columns| columns > 0 && size % columns == 0)
+            .unwrap_or(size);
+        let by_rows = Layout::new([columns, size / columns], [size / columns, 1])?;
+        let operand = Operand::new(
+            by_rows.compose(&atom.layouts[side as usize])?,
+            [size / columns, columns],
+        )?;
+        let operand = operand.called(side.name(), ["line", "element"], Some(bits));
+        operand.stated_as(self.layouts[side as usize].clone()).numbered(&self.threads)
+    }
+}
+
+/// Copies of an atom over more threads and values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TiledCopy {
+    atom: CopyAtom,
+    /// The thread-value layout of the atom's reference side.
+    reference: Layout,
+    /// One layout an axis, from that layout's order to the tile's.
+    tiler: Vec<Layout>,
+}
+
+impl TiledCopy {
+    /// CuTe's `make_tiled_copy`: each thread of `threads` takes a block arranged as `values`.
+    pub fn new(atom: CopyAtom, threads: &Layout, values: &Layout) -> Result<Self, Error> {
+        let tile = threads.raked_product(values)?;
+        let order = tile.right_inverse()?;
+        if order.size() != tile.size() {
+            return Err(Error::Misfit(format!(
+                "{threads} and {values} must each number their coordinates from 0 without gaps"
+            )));
+        }
+        let reference =
+            order.compose(&Layout::compact(&[threads.size(), values.size()].into())?)?;
+        let tiler = tile
+            .modes()
+            .iter()
+            .map(|mode| Layout::leaf(mode.size(), 1))
+            .collect::<Result<_, _>>()?;
+        Self::with_layout(atom, reference, tiler)
+    }
+
+    /// CuTe's `make_tiled_copy_A` and its kin: each thread copies what it holds of `operand`.
+    pub fn like(atom: CopyAtom, operand: &Operand) -> Result<Self, Error> {
+        if operand.threads().cosize() != operand.threads().size() {
+            return Err(Error::Misfit(format!(
+                "the threads {} leave gaps, so no copy can follow them",
+                operand.threads()
+            )));
+        }
+        let tiler =
+            operand.tile().iter().map(|&size| Layout::leaf(size, 1)).collect::<Result<_, _>>()?;
+        Self::with_layout(atom, operand.layout().clone(), tiler)
+    }
+
+    /// The same from a printed `TiledLayout_TV` and `Tiler_MN`.
+    pub fn with_layout(
+        atom: CopyAtom,
+        reference: Layout,
+        tiler: Vec<Layout>,
+    ) -> Result<Self, Error> {
+        if atom.element_bits.is_none() {
+            return Err(Error::Misfit(
+                "a tiled copy needs the type of its elements: write Copy_Atom<INSTRUCTION, TYPE>"
+                    .into(),
+            ));
+        }
+        Operand::new(reference.clone(), [Layout::tuple(tiler.clone())?.size(), 1])?;
+        Side::ALL.into_iter().try_for_each(|side| atom.operand(side, None).map(drop))?;
+        for ((what, tiled), own) in ["threads", "values a thread"]
+            .into_iter()
+            .zip(reference.modes())
+            .zip(atom.layouts[2].modes())
+        {
+            if tiled.size() % own.size() != 0 {
+                return Err(Error::Misfit(format!(
+                    "the instruction takes {} {what}, and the tile has {}, which is not a multiple of that",
+                    own.size(),
+                    tiled.size()
+                )));
+            }
+        }
+        let tiled = Self { atom, reference, tiler };
+        Side::ALL.into_iter().try_for_each(|side| tiled.operand(side).map(drop))?;
+        Ok(tiled)
+    }
+
+    /// The instruction.
+    pub fn atom(&self) -> &CopyAtom {
+        &self.atom
+    }
+
+    /// The thread-value layout of the atom's reference side.
+    pub fn reference(&self) -> &Layout {
+        &self.reference
+    }
+
+    /// One layout an axis, from that layout's order to the tile's.
+    pub fn tiler(&self) -> &[Layout] {
+        &self.tiler
+    }
+
+    /// One of its ends. Axes past the second are drawn as more columns.
+    pub fn operand(&self, side: Side) -> Result<Operand, Error> {
+        // A tiler with gaps takes its elements from a larger tile.
+        let covered = |order: &Layout| Ok::<_, Error>(order.size() * order.complement(1)?.size());
+        let tile =
+            Layout::compact(&self.tiler.iter().map(covered).collect::<Result<IntTuple, _>>()?)?;
+        let layout = self.deal(side, &tile)?.into_modes().swap_remove(0);
+        let rows = tile.modes()[0].size();
+        Ok(Operand::new(layout, [rows, tile.size() / rows])?.called(
+            side.name(),
+            ["M", "N"],
+            self.atom.element_bits,
+        ))
+    }
+
+    /// A thread's part of `chain`: its values, then the repeats along each axis.
+    pub fn partition(&self, side: Side, thread: i64, chain: &Chain) -> Result<Chain, Error> {
+        let threads = Layout::leaf(self.reference.modes()[0].size(), 1)?;
+        let own = Coordinate::ByMode(vec![
+            Coordinate::At(super::operand::place_of(&threads, thread)?),
+            Coordinate::All,
+        ]);
+        part(chain, |layout| {
+            let dealt = self.deal(side, layout)?;
+            let repeats = spread(&dealt.modes()[1]);
+            Ok((dealt, Coordinate::ByMode(vec![own, repeats])))
+        })
+    }
+
+    /// `layout` as ((thread, (value of the atom, more values)), repeats).
+    ///
+    /// Within each atom's threads and values, a side is the reference layout at
+    /// `right_inverse(reference) o side`.
+    fn deal(&self, side: Side, layout: &Layout) -> Result<Layout, Error> {
+        let pair =
+            |layout: Layout| <[Layout; 2]>::try_from(layout.into_modes()).expect("two modes");
+        let own = &self.atom.layouts[2];
+        let per_atom = Tiler::of_shape(&own.modes().iter().map(Layout::size).collect())?;
+        let [atom, atoms] = pair(self.reference.divide(&per_atom, Grouping::Zipped)?);
+        let [threads, values] =
+            pair(atom.compose(&own.right_inverse()?.compose(&self.atom.layouts[side as usize])?)?);
+        let [more_threads, more_values] = pair(atoms);
+        let threads = Layout::tuple(vec![threads, more_threads])?.coalesce()?;
+        let values = Layout::tuple(vec![values.coalesce()?, more_values.coalesce()?])?;
+
+        let tiler = Tiler::ByMode(self.tiler.iter().cloned().map(Tiler::from).collect());
+        let [tile, repeats] = pair(layout.divide(&tiler, Grouping::Zipped)?);
+        Ok(Layout::tuple(vec![tile.compose(&Layout::tuple(vec![threads, values])?)?, repeats])?)
+    }
+}

@@ -1,0 +1,20 @@
+use crate::layout;
+
+/// Why threads cannot be arranged or asked about as wanted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message documents it")]
+pub enum Error {
+    #[error("a thread-value layout has two modes, threads and values, and {0} does not")]
+    NotThreadsAndValues(layout::Layout),
+    #[error("{layout} reaches outside its tile of {size} elements")]
+    OutsideTile { layout: layout::Layout, size: i64 },
+    #[error("there is no thread {thread} in {threads}")]
+    NoSuchThread { thread: i64, threads: layout::Layout },
+    #[error("{0}")]
+    Misfit(String),
+    #[error("a table of owners is limited to 2^16 threads and 2^22 elements and values")]
+    TooLarge,
+    #[error(transparent)]
+    Layout(#[from] layout::Error),
+}

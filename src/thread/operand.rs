@@ -1,0 +1,140 @@
+use super::Error;
+use crate::layout::{Chain, Layout};
+
+/// A tile dealt out to threads.
+///
+/// Its thread-value layout maps (thread, value) to an element's index in the tile, first axis
+/// fastest. Several threads may hold one element.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operand {
+    /// Such as `A` or `S`.
+    pub name: &'static str,
+    /// The letters of the tile's axes.
+    pub axes: [&'static str; 2],
+    /// The width of an element, if it is known.
+    pub element_bits: Option<u32>,
+    /// The threads in a warp.
+    pub warp: i64,
+    /// The layout as CuTe states it.
+    stated: Layout,
+    /// The same, where that counts bits or runs along rows, in elements and first axis fastest.
+    layout: Layout,
+    /// From the layout's threads to their real numbers.
+    threads: Layout,
+    tile: [i64; 2],
+}
+
+impl Operand {
+    /// `layout` over a tile of this size.
+    pub fn new(layout: Layout, tile: [i64; 2]) -> Result<Self, Error> {
+        let size = Layout::compact(&tile.into())?.size();
+        if layout.rank() != 2 {
+            return Err(Error::NotThreadsAndValues(layout));
+        } else if layout.cosize() > size || Chain::from(layout.clone()).lowest()? < 0 {
+            return Err(Error::OutsideTile { layout, size });
+        }
+        let threads = Layout::leaf(layout.modes()[0].size(), 1)?;
+        Ok(Self {
+            name: "tile",
+            axes: ["M", "N"],
+            element_bits: None,
+            warp: 32,
+            stated: layout.clone(),
+            layout,
+            threads,
+            tile,
+        })
+    }
+
+    /// With its threads numbered by `threads`.
+    pub(super) fn numbered(self, threads: &Layout) -> Result<Self, Error> {
+        if threads.size() != self.threads.size()
+            || !Chain::from(threads.clone()).strides_nest()
+            || threads.leaves().iter().any(|mode| mode.stride < 0)
+        {
+            return Err(Error::Misfit(format!(
+                "{threads} does not give each thread of {} a number of its own",
+                self.layout
+            )));
+        }
+        Ok(Self { threads: threads.clone(), ..self })
+    }
+
+    /// With its threads in the order of their real numbers, if those leave no gaps.
+    pub(super) fn in_thread_order(self) -> Self {
+        let reordered = || {
+            let order = self
+                .threads
+                .right_inverse()
+                .ok()
+                .filter(|order| order.size() == self.threads.size())?;
+            let threads = self.layout.modes()[0]
+                .compose(&Layout::tuple(vec![order]).ok()?)
+                .ok()?
+                .coalesce()
+                .ok()?;
+            Some((
+                Layout::tuple(vec![threads, self.layout.modes()[1].clone()]).ok()?,
+                Layout::leaf(self.threads.size(), 1).ok()?,
+            ))
+        };
+        match reordered() {
+            Some((layout, threads)) => Self { stated: layout.clone(), layout, threads, ..self },
+            None => self,
+        }
+    }
+
+    pub(super) fn stated_as(self, stated: Layout) -> Self {
+        Self { stated, ..self }
+    }
+
+    pub(super) fn called(
+        self,
+        name: &'static str,
+        axes: [&'static str; 2],
+        element_bits: Option<u32>,
+    ) -> Self {
+        Self { name, axes, element_bits, ..self }
+    }
+
+    /// The thread-value layout as CuTe states it. That of a bare copy instruction counts bits.
+    pub fn stated(&self) -> &Layout {
+        &self.stated
+    }
+
+    /// The thread-value layout, in elements of the tile.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// The size of the tile.
+    pub fn tile(&self) -> [i64; 2] {
+        self.tile
+    }
+
+    /// How many values each thread holds.
+    pub fn values(&self) -> i64 {
+        self.layout.modes()[1].size()
+    }
+
+    /// From the layout's threads to their real numbers.
+    pub fn threads(&self) -> &Layout {
+        &self.threads
+    }
+
+    /// Where each of a thread's values lies in the tile.
+    pub fn coordinates(&self, thread: i64) -> Result<impl Iterator<Item = [i64; 2]>, Error> {
+        let first = self.layout.modes()[0].at(place_of(&self.threads, thread)?);
+        let indices = (0..self.values()).map(move |value| first + self.layout.modes()[1].at(value));
+        Ok(indices.map(|index| [index % self.tile[0], index / self.tile[0]]))
+    }
+}
+
+/// The index at which `threads` gives `thread`.
+pub(super) fn place_of(threads: &Layout, thread: i64) -> Result<i64, Error> {
+    let chain = Chain::from(Layout::tuple(vec![threads.clone()])?);
+    let place = chain.inverse(thread..thread.saturating_add(1))?.coordinate(thread);
+    place
+        .map(|place| place[0])
+        .ok_or_else(|| Error::NoSuchThread { thread, threads: threads.clone() })
+}

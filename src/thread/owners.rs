@@ -1,0 +1,87 @@
+//! From elements back to threads.
+
+use super::{Error, Operand};
+use crate::layout::{Layout, Mode};
+
+const MAX_THREADS: i64 = 1 << 16;
+const MAX_ENTRIES: i64 = 1 << 22;
+
+/// Some threads, and the value under which they all hold an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Owner<'a> {
+    /// Their real numbers, rising.
+    pub threads: &'a [i64],
+    /// The value's number.
+    pub value: i64,
+}
+
+/// Who holds each element of an operand.
+///
+/// Law: thread t's value v lies at c if, and only if, the owners of c include t with v.
+#[derive(Clone, Debug)]
+pub struct Owners {
+    /// Threads that differ only in modes of stride 0 hold the same elements, and count as one team.
+    teams: Vec<Vec<i64>>,
+    /// Each team's values, sorted by element: element, team, value.
+    entries: Vec<[u32; 3]>,
+    /// Where each element's entries start.
+    starts: Vec<u32>,
+    tile: [i64; 2],
+}
+
+impl Owners {
+    /// Makes the table.
+    pub fn of(operand: &Operand) -> Result<Self, Error> {
+        let ([threads, values], tile) =
+            ([0, 1].map(|mode| &operand.layout().modes()[mode]), operand.tile());
+        let places = |is_shared: bool| {
+            let modes = threads.leaves();
+            let own = Mode::weighted(&modes).filter(|(mode, _)| (mode.stride == 0) == is_shared);
+            Layout::flat(&own.map(|(mode, stride)| Mode { stride, ..mode }).collect::<Vec<_>>())
+        };
+        let (leaders, members) = (places(false)?, places(true)?);
+        if threads.size() > MAX_THREADS
+            || (leaders.size() * values.size()).max(tile[0] * tile[1]) > MAX_ENTRIES
+        {
+            return Err(Error::TooLarge);
+        }
+        let offsets: Vec<_> = (0..values.size()).map(|value| values.at(value)).collect();
+        let (mut teams, mut entries) = (Vec::new(), Vec::new());
+        for leader in (0..leaders.size()).map(|index| leaders.at(index)) {
+            let (first, team) = (threads.at(leader), teams.len() as u32);
+            entries.extend(
+                offsets
+                    .iter()
+                    .zip(0..)
+                    .map(|(offset, value)| [(first + offset) as u32, team, value]),
+            );
+            let mut numbers: Vec<_> = (0..members.size())
+                .map(|member| operand.threads().at(leader + members.at(member)))
+                .collect();
+            numbers.sort_unstable();
+            teams.push(numbers);
+        }
+        entries.sort_unstable();
+        let mut next = 0;
+        let start = |element: i64| {
+            next +=
+                entries[next..].iter().take_while(|entry| i64::from(entry[0]) < element).count();
+            next as u32
+        };
+        let starts = (0..=tile[0] * tile[1]).map(start).collect();
+        Ok(Self { teams, entries, starts, tile })
+    }
+
+    /// The owners of one element. There are none outside the tile.
+    pub fn at(&self, [row, column]: [i64; 2]) -> impl ExactSizeIterator<Item = Owner<'_>> + Clone {
+        let is_inside = (0..self.tile[0]).contains(&row) && (0..self.tile[1]).contains(&column);
+        let element = is_inside.then(|| (row + column * self.tile[0]) as usize);
+        let entries = element.map_or(0..0, |element| {
+            self.starts[element] as usize..self.starts[element + 1] as usize
+        });
+        self.entries[entries].iter().map(|&[_, team, value]| Owner {
+            threads: &self.teams[team as usize],
+            value: value.into(),
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! One thread's or one block's part of a layout. Its offset stays inside any swizzle.
+
+use super::Error;
+use super::operand::place_of;
+use crate::layout::{Chain, Coordinate, Grouping, Layout, Stage, Tiler};
+
+/// Rearranges the innermost layout of `chain`, and slices that at the coordinate given with it.
+pub(super) fn part(
+    chain: &Chain,
+    arrange: impl FnOnce(&Layout) -> Result<(Layout, Coordinate), Error>,
+) -> Result<Chain, Error> {
+    let whole = chain.uncropped()?;
+    let (arranged, coordinate) = arrange(whole.inner())?;
+    if coordinate.is_outside(&arranged) {
+        return Err(Error::Misfit(format!(
+            "the coordinate lies outside the tiles, which are {}",
+            arranged.shape()
+        )));
+    }
+    let (open, offset) = arranged.slice(&coordinate)?;
+    let open = Chain::from(open.map_or_else(|| Layout::leaf(1, 0), Ok)?);
+    Ok(open.then(Stage::Offset(offset))?.then_all(whole.outer().iter().cloned())?)
+}
+
+/// `_` for each mode of `layout`, so that they come out as modes of their own.
+pub(super) fn spread(layout: &Layout) -> Coordinate {
+    if layout.rank() == 1 {
+        Coordinate::All
+    } else {
+        Coordinate::ByMode(vec![Coordinate::All; layout.rank()])
+    }
+}
+
+/// The tile at `coordinate`, of those that `tiler` cuts `chain` into. Modes that the coordinate
+/// leaves open, or out, follow the tile's.
+pub fn local_tile(
+    chain: &Chain,
+    tiler: &Tiler,
+    mut coordinate: Coordinate,
+) -> Result<Chain, Error> {
+    part(chain, |layout| {
+        let tiled = layout.divide(tiler, Grouping::Zipped)?;
+        if let Coordinate::ByMode(parts) = &mut coordinate {
+            parts.resize(parts.len().max(tiled.modes()[1].rank()), Coordinate::All);
+        }
+        let within = spread(&tiled.modes()[0]);
+        Ok((tiled, Coordinate::ByMode(vec![within, coordinate])))
+    })
+}
+
+/// The elements of `thread`, when the `modes` of `threads` are repeated over `chain`.
+pub fn local_partition(
+    chain: &Chain,
+    threads: &Layout,
+    thread: i64,
+    modes: &[usize],
+) -> Result<Chain, Error> {
+    let sizes: Vec<_> = threads.modes().iter().map(Layout::size).collect();
+    let mut rest = place_of(threads, thread)?;
+    let places: Vec<_> = sizes.iter().map(|size| (rest % size, rest /= size).0).collect();
+    let picked = |numbers: &[i64]| {
+        modes.iter().filter_map(|&mode| numbers.get(mode).copied()).collect::<Vec<_>>()
+    };
+    part(chain, |layout| {
+        let tiled =
+            layout.divide(&Tiler::of_shape(&picked(&sizes)[..].into())?, Grouping::Zipped)?;
+        let own = Coordinate::ByMode(picked(&places).into_iter().map(Coordinate::At).collect());
+        let repeats = spread(&tiled.modes()[1]);
+        Ok((tiled, Coordinate::ByMode(vec![own, repeats])))
+    })
+}
