@@ -5,10 +5,12 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::input::{self, Input};
-use super::output::Output;
+use super::output::Format;
+use super::picture::Picture;
 use super::{Error, tell, tell_notes};
 use crate::CommandLine;
 use crate::layout::{Chain, IntTuple};
+use crate::view::Figure;
 
 const ABOUT: &str = "\
 Says whether two layouts are equal as functions, or where they first differ. Exits with 1 if they do.
@@ -22,7 +24,7 @@ Example:
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);
     let input = Input::read(&mut cmd)?;
-    let output = Output::read_report(&mut cmd)?;
+    let mut picture = Picture::read(&mut cmd)?;
     let texts = input::texts::<2>(cmd.finish()?, "two layouts")?;
     let readings = input.reader()?.layouts(texts.each_ref().map(String::as_str))?;
     readings.iter().for_each(|reading| tell_notes(&reading.notes));
@@ -45,6 +47,9 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         format!("different: {extents}")
     } else if let Some(coordinate) = a.first_difference(b)? {
         let in_b = same_index(&coordinate, a, b);
+        if a.extent() == b.extent() {
+            picture.options.look_at(&coordinate);
+        }
         let offsets = [a.offset(&coordinate)?, b.offset(&in_b)?];
         (data["coordinate"], data["offsets"]) = (json!(coordinate), json!(offsets));
         let also = if a.extent() == b.extent() {
@@ -67,7 +72,13 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         }
     };
     let status = ExitCode::from(u8::from(data["equal"] == false));
-    output.report(&verdict, data)?;
+    if matches!(picture.format, Format::Plain | Format::Json | Format::Csv) {
+        picture.output.report(&verdict, data)?;
+    } else {
+        let mut figure = Figure::comparison(readings.each_ref(), &picture.options)?;
+        figure.remarks.push(verdict);
+        picture.write(&figure)?;
+    }
     Ok(status)
 }
 

@@ -9,6 +9,7 @@ mod input;
 mod list;
 mod output;
 mod owners;
+mod picture;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

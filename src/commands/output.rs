@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -20,10 +20,21 @@ pub(super) enum Format {
     Plain,
     Json,
     Csv,
+    Table,
+    Svg,
+    Html,
+    Tikz,
 }
 
-const FORMATS: [(&str, Format); 3] =
-    [("plain", Format::Plain), ("json", Format::Json), ("csv", Format::Csv)];
+const FORMATS: [(&str, Format); 7] = [
+    ("plain", Format::Plain),
+    ("json", Format::Json),
+    ("csv", Format::Csv),
+    ("table", Format::Table),
+    ("svg", Format::Svg),
+    ("html", Format::Html),
+    ("tikz", Format::Tikz),
+];
 
 impl Value for Format {
     fn placeholder() -> String {
@@ -49,7 +60,7 @@ impl Output {
         Ok(Self {
             format: cmd.get_argument((
                 "format",
-                "plain, json or csv (default: by the extension of --output)",
+                "table, plain, svg, html, tikz, json or csv (default: by --output's extension, else table on a terminal)",
             ))?,
             path: cmd.get_argument(OUTPUT)?,
         })
@@ -57,7 +68,7 @@ impl Output {
 
     /// For a command whose result is a few lines.
     pub fn read_report(cmd: &mut CommandLine) -> Result<Self, Error> {
-        let format = |text: &str| choice(text.as_ref(), &FORMATS[..2]);
+        let format = |text: &str| choice(text.as_ref(), &[FORMATS[0], FORMATS[1], FORMATS[3]]);
         Ok(Self {
             format: cmd.get_with(("format", "plain or json"), format)?,
             path: cmd.get_argument(OUTPUT)?,
@@ -66,7 +77,15 @@ impl Output {
 
     /// Writes `text`, or `data` if the format is JSON.
     pub fn report(&self, text: &str, data: serde_json::Value) -> Result<(), Error> {
-        let is_json = self.format()? == Format::Json;
+        let is_json = match self.format()? {
+            Format::Json => true,
+            Format::Svg | Format::Html | Format::Tikz => {
+                return Err(Error::Usage(
+                    "this result is not a picture; write it as plain text or JSON".into(),
+                ));
+            }
+            _ => false,
+        };
         match self
             .write(|out| if is_json { writeln!(out, "{data}") } else { writeln!(out, "{text}") })
         {
@@ -78,19 +97,21 @@ impl Output {
 
     pub fn format(&self) -> Result<Format, Error> {
         let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
+        let is = |names: &[&str]| names.iter().any(|name| extension.eq_ignore_ascii_case(name));
         match self.format.or(Format::parse(extension).ok()) {
             Some(format) => Ok(format),
-            None if ["svg", "html", "tex", "png", "pdf"]
-                .iter()
-                .any(|picture| extension.eq_ignore_ascii_case(picture)) =>
-            {
-                let extension = extension.display();
-                Err(Error::Usage(format!(
-                    "there is no format for a .{extension} file; choose one with --format"
-                )))
-            }
-            None => Ok(Format::Plain),
+            None if is(&["tex"]) => Ok(Format::Tikz),
+            None if is(&["htm"]) => Ok(Format::Html),
+            None if is(&["png", "pdf", "jpg"]) => Err(Error::Usage(format!(
+                "there is no format for a .{} file; write .svg or .tex, and convert that",
+                extension.display()
+            ))),
+            None => Ok(if self.is_terminal() { Format::Table } else { Format::Plain }),
         }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.path.as_deref().is_none_or(|path| path == "-") && io::stdout().is_terminal()
     }
 
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {

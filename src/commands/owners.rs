@@ -13,17 +13,11 @@ pub(super) fn at(reading: &Reading, coordinate: &[i64]) -> Result<(String, Value
     let place = IntTuple::from(coordinate);
     if reading.operands.is_empty() {
         let offset = reading.chain.offset(coordinate)?;
-        let bit = reading.element_bits.map(|bits| {
-            i128::from(offset) * i128::from(bits) + 8 * i128::from(reading.address.unwrap_or(0))
-        });
+        let address = view::address(reading, offset);
+        let more =
+            address.map(|(byte, bank)| format!(", byte {byte}, bank {bank}")).unwrap_or_default();
         let (byte, bank) =
-            (bit.map(|bit| bit.div_euclid(8)), bit.map(|bit| bit.div_euclid(32).rem_euclid(32)));
-        let more = byte
-            .zip(bank)
-            .map(|(byte, bank)| format!(", byte {byte}, bank {bank}"))
-            .unwrap_or_default();
-        let [byte, bank] =
-            [byte, bank].map(|number| number.and_then(|number| i64::try_from(number).ok()));
+            (address.and_then(|(byte, _)| i64::try_from(byte).ok()), address.map(|(_, bank)| bank));
         return Ok((
             format!("{place} is at offset {offset}{more}"),
             json!({ "at": coordinate, "offset": offset, "byte": byte, "bank": bank }),

@@ -239,6 +239,14 @@ impl Chain {
         Ok(self.outer.iter().fold(offset, |offset, stage| stage.at(offset)))
     }
 
+    /// How far the first step along `axis` moves, or very far if there is no such step.
+    pub(crate) fn first_step(&self, axis: usize) -> u64 {
+        let offset = |by| {
+            self.offset(&(0..self.rank()).map(|k| by * i64::from(k == axis)).collect::<Vec<_>>())
+        };
+        offset(0).and_then(|first| Ok(first.abs_diff(offset(1)?))).unwrap_or(u64::MAX)
+    }
+
     /// The coordinate at a place in row-major order.
     pub(crate) fn coordinate_at(&self, mut place: i64) -> Vec<i64> {
         let mut coordinate = vec![0; self.rank()];

@@ -23,7 +23,7 @@ mod strided;
 mod swizzle;
 mod table;
 
-pub use algebra::{Coordinate, Grouping, Tiler, Working};
+pub use algebra::{Coordinate, Grouping, Tiler, Tiling, Working};
 pub use chain::{Chain, Stage};
 pub use error::Error;
 pub use int_tuple::IntTuple;

@@ -92,7 +92,7 @@ impl Plan {
     ) -> Result<Option<Self>, Error> {
         // With the target's fastest axis last, a run of slots is a run of packed coordinates.
         let mut axes: Vec<_> = (0..to.rank()).collect();
-        axes.sort_by_key(|&axis| std::cmp::Reverse(step(to, axis)));
+        axes.sort_by_key(|&axis| std::cmp::Reverse(to.first_step(axis)));
         let (from, to) = (from.clone().permute(&axes)?, to.clone().permute(&axes)?);
         let Some(Undoing { sheets, packing }) = to.undo(1)? else { return Ok(None) };
 
@@ -117,9 +117,9 @@ impl Plan {
         let (run, run_bytes) = (run as usize, run as usize * bytes);
         let task_runs = TASK_BYTES.div_ceil(run_bytes);
         let nearest = (0..from.rank())
-            .filter(|&axis| step(&from, axis) >= run as u64)
-            .min_by_key(|&axis| step(&from, axis));
-        let line_runs = nearest.map_or(0, |axis| step(&to, axis) as usize / run);
+            .filter(|&axis| from.first_step(axis) >= run as u64)
+            .min_by_key(|&axis| from.first_step(axis));
+        let line_runs = nearest.map_or(0, |axis| to.first_step(axis) as usize / run);
         Ok(Some(if run_bytes < CACHE_LINE && (BATCH / 4..1 << 24).contains(&line_runs) {
             let lines = (4 * CACHE_LINE / run_bytes).max(task_runs / line_runs);
             Self { sources, run, line_runs, task_runs: lines * line_runs }
@@ -159,12 +159,4 @@ fn gather<T: Copy>(source: &[T], target: &mut [T], starts: &[i64], run: usize) {
             slots.copy_from_slice(&source[start..start + run]);
         }
     }
-}
-
-/// How far the first step along `axis` moves, or very far if there is no such step.
-fn step(chain: &Chain, axis: usize) -> u64 {
-    let offset = |by| {
-        chain.offset(&(0..chain.rank()).map(|k| by * i64::from(k == axis)).collect::<Vec<_>>())
-    };
-    offset(0).and_then(|first| Ok(first.abs_diff(offset(1)?))).unwrap_or(u64::MAX)
 }

@@ -268,6 +268,10 @@ impl Evaluator<'_> {
             }
         }
         if let Some(extent) = extent.as_ref().filter(|_| !self.used[0] && self.filled[0] == 0) {
+            reading.tiling.take_if(|_| {
+                extent.len() > reading.chain.rank()
+                    || extent.iter().zip(reading.chain.extent()).any(|(wanted, size)| wanted > size)
+            });
             let misfit =
                 |error| Error::options(format!("--extent does not fit this layout: {error}"));
             reading.chain =

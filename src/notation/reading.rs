@@ -2,7 +2,7 @@ use std::fmt;
 
 use super::Error;
 use super::value::Instance;
-use crate::layout::{self, Chain, Stage, Swizzle};
+use crate::layout::{self, Chain, Stage, Swizzle, Tiling};
 use crate::thread::Operand;
 
 /// A layout, and what else its text said about it. It displays as canonical text.
@@ -17,6 +17,8 @@ pub struct Reading {
     /// The tiles that it deals out to threads, if it is an MMA, a copy or one of their operands. The
     /// chain is then the thread-value layout of the last.
     pub operands: Vec<Operand>,
+    /// Its tiles, if it is the result of a divide.
+    pub tiling: Option<Tiling>,
     /// What the user should know about how the text was read.
     pub notes: Vec<String>,
     /// Whether it has a pointer, so that a slice of it keeps its offset.
@@ -30,6 +32,11 @@ impl Reading {
     /// Whether it is a class that takes an extent, as CUTLASS's do, rather than a CuTe layout.
     pub fn is_class(&self) -> bool {
         self.instance.is_some()
+    }
+
+    /// The strides of a class. Any other layout has none apart from its text.
+    pub fn stride(&self) -> &[i64] {
+        self.instance.as_ref().map_or(&[], |instance| &instance.stride)
     }
 
     /// Whether it has a swizzle that was taken as written, though it may be meant for bytes.
@@ -52,7 +59,7 @@ impl Reading {
         self,
         change: impl FnOnce(Chain) -> Result<Chain, layout::Error>,
     ) -> Result<Self, Error> {
-        Ok(Self { chain: change(self.chain)?, instance: None, ..self })
+        Ok(Self { chain: change(self.chain)?, instance: None, tiling: None, ..self })
     }
 
     /// The swizzles whose unit is open.
@@ -73,6 +80,7 @@ impl From<Chain> for Reading {
             element_bits: None,
             address: None,
             operands: Vec::new(),
+            tiling: None,
             notes: Vec::new(),
             is_tensor: false,
             is_unit_open: false,

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::speller::{Speller, Style, widest};
 use super::stream::stream;
-use super::text::{Text, width};
 use crate::layout::gcd;
-use crate::view::{Band, Grid};
+use crate::view::speller::{Speller, Style, widest};
+use crate::view::text::{Text, width};
+use crate::view::{Band, Grid, panel_coordinate};
 
 /// The lines of text that a row may need, from the top.
 #[derive(Clone, Copy)]
@@ -144,12 +144,9 @@ impl Boxes<'_> {
     }
 
     /// A blank line, then the slice that the panel shows: `(_,_,1,0)`.
-    fn panel_title(&self, mut panel: i64) -> String {
-        let mut title = ")\n".to_owned();
-        for Range { start, end } in self.panels.iter().rev() {
-            title.insert_str(0, &format!(",{}", start + panel % (end - start)));
-            panel /= end - start;
-        }
-        format!("\n(_,_{title}")
+    fn panel_title(&self, panel: i64) -> String {
+        let places: String =
+            panel_coordinate(self.panels, panel).iter().map(|place| format!(",{place}")).collect();
+        format!("\n(_,_{places})\n")
     }
 }

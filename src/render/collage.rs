@@ -21,28 +21,22 @@ pub(super) struct Measure {
 }
 
 /// A cell that spans more elements is that much larger than one in a pane that it lines up with.
-pub(super) fn measure(figure: &Figure, pane: &Pane, between: usize) -> Measure {
-    let sharing = |axis: usize| {
-        figure.panes.iter().filter(move |other| other.place[axis] == pane.place[axis])
+/// With no figure, the pane stands alone.
+pub(super) fn measure(figure: Option<&Figure>, pane: &Pane, between: usize) -> Measure {
+    let panes = figure.map_or(std::slice::from_ref(pane), |figure| &figure.panes);
+    let lined_up = || panes.iter().filter(|other| other.place[1] == pane.place[1]);
+    let stretch = |pane| figure.map_or([1, 1], |figure| figure.stretch(pane));
+    let longest = |labels: &[String]| labels.iter().map(String::len).max().unwrap_or(0);
+    let needed = |pane: &Pane| {
+        pane.widest().max(longest(&pane.columns.labels)).max(longest(&pane.ruler)) + between
     };
-    let longest =
-        |labels: &[String]| labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
-    let finest = sharing(1).map(|other| other.columns.span).min().unwrap_or(1);
-    let units = |pane: &Pane| pane.columns.span.div_ceil(finest);
-    let unit = sharing(1)
-        .map(|other| {
-            (other.widest().max(longest(&other.columns.labels)) + between).div_ceil(units(other))
-        })
-        .max()
-        .unwrap_or(1);
+    let unit = lined_up().map(|other| needed(other).div_ceil(stretch(other)[1])).max().unwrap_or(1);
     Measure {
-        width: unit * units(pane),
-        height: pane.rows.span.div_ceil(sharing(0).map(|other| other.rows.span).min().unwrap_or(1)),
-        margin: sharing(1)
-            .map(|other| longest(&other.rows.labels).max(other.rows.name.chars().count()))
-            .max()
-            .unwrap_or(0)
-            .max(2),
+        width: unit * stretch(pane)[1],
+        height: stretch(pane)[0],
+        margin: lined_up()
+            .map(|other| longest(&other.rows.labels).max(other.rows.name.len()))
+            .fold(2, usize::max),
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::speller::{Speller, Style};
 use super::stream::stream;
-use super::text::Piece;
 use crate::view::Grid;
+use crate::view::speller::{Speller, Style};
+use crate::view::text::Piece;
 
 /// Writes the cells of `grid` as CSV, with no header. Panels follow each other, and an unused cell is
 /// an empty field.

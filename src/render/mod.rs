@@ -3,16 +3,24 @@
 mod boxes;
 mod collage;
 mod csv;
+mod html;
 mod json;
 #[cfg(test)]
 mod laws;
+mod palette;
 mod panes;
 mod plain;
-mod speller;
+mod scene;
 mod stream;
-mod text;
+mod svg;
+mod table;
+mod tikz;
 
 pub use csv::csv;
+pub use html::html;
 pub use json::{Json, json};
 pub use panes::{csv_figure, plain_figure};
 pub use plain::plain;
+pub use svg::svg;
+pub use table::{Terminal, table};
+pub use tikz::{Tikz, tikz};

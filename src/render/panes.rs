@@ -14,7 +14,7 @@ fn shown((text, look): (&str, Look)) -> &str {
 /// Writes `figure` as boxed grids, like those of the logical view.
 pub fn plain_figure(figure: &Figure, out: impl Write) -> io::Result<()> {
     let blocks: Vec<_> =
-        figure.panes.iter().map(|pane| boxed(pane, measure(figure, pane, 3))).collect();
+        figure.panes.iter().map(|pane| boxed(pane, measure(Some(figure), pane, 3))).collect();
     let mut out = BufWriter::new(out);
     writeln!(out, "{}\n", printable(&figure.title))?;
     collage(figure, &blocks).lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;

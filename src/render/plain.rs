@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::boxes::boxes;
-use super::speller::{Speller, Style};
 use super::stream::stream;
+use crate::view::speller::{Speller, Style};
 use crate::view::{Frame, Grid};
 
 /// Writes `grid` as plain text.

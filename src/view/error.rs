@@ -23,6 +23,16 @@ pub enum Error {
         "this picture would have {0} cells, and the limit is 2^20; pick a part with --window, or join cells with --vectorize"
     )]
     TooManyCells(i64),
+    #[error(
+        "this picture would have {0} panels, and the limit is 256; pick some with further ranges in --window"
+    )]
+    TooManyPanels(i64),
+    #[error(
+        "this picture is too large for TeX, whose limit is 50,000 shapes; pick a part with --window, join cells with --vectorize, or use SVG"
+    )]
+    TooLargeForTex,
+    #[error("banks need the width of an element; give --dtype")]
+    NeedsWidth,
     #[error("--color-by={0} means nothing in the {1} view")]
     ColorNotInView(super::ColorBy, &'static str),
     #[error(transparent)]

@@ -9,6 +9,8 @@ pub enum ColorBy {
     Column,
     /// The line that an element is in.
     Row,
+    /// The piece of memory that it lies in.
+    Offset,
     /// The shared-memory banks that it lies in.
     Bank,
     /// The tile of a divide, or the block of a nested mode, that it belongs to.
@@ -23,9 +25,10 @@ pub enum ColorBy {
 
 impl ColorBy {
     /// Each, under the name that `--color-by` takes.
-    pub const ALL: [(&'static str, ColorBy); 7] = [
+    pub const ALL: [(&'static str, ColorBy); 8] = [
         ("column", Self::Column),
         ("row", Self::Row),
+        ("offset", Self::Offset),
         ("bank", Self::Bank),
         ("tile", Self::Tile),
         ("thread", Self::Thread),
@@ -99,6 +102,19 @@ impl Axis {
     }
 }
 
+/// How a pane's cells find the cells of other panes that hold the same elements.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Link {
+    /// A cell's text is its offsets.
+    Offsets,
+    /// A cell's place is its offsets: those of the first cell, and the slots in a row and in a cell.
+    Slots { first: i64, row: i64, cell: i64 },
+    /// A cell's text is its offsets, and its partner is at the same place.
+    Place,
+    /// A cell's text is its owners. If paired, its partner is at the same place.
+    Owners { is_paired: bool },
+}
+
 /// One grid of a figure.
 #[derive(Clone, Debug)]
 pub(crate) struct Pane {
@@ -107,6 +123,9 @@ pub(crate) struct Pane {
     pub place: [usize; 2],
     pub rows: Axis,
     pub columns: Axis,
+    /// The banks of each column, if they are the same in every row.
+    pub ruler: Vec<String>,
+    pub link: Link,
     /// Every cell's text, row after row, and where each ends.
     pub(super) text: String,
     pub(super) ends: Vec<u32>,
@@ -120,6 +139,8 @@ impl Pane {
             place: [0, 0],
             rows,
             columns,
+            ruler: Vec::new(),
+            link: Link::Place,
             text: String::new(),
             ends: Vec::new(),
             looks: Vec::new(),
@@ -141,6 +162,10 @@ impl Pane {
 
     pub fn row(&self, row: usize) -> impl Iterator<Item = (&str, Look)> {
         (0..self.columns.len()).map(move |column| self.cell(row, column))
+    }
+
+    pub fn looks(&self, row: usize) -> &[Look] {
+        &self.looks[row * self.columns.len()..][..self.columns.len()]
     }
 
     /// The length of the longest cell's text.
@@ -166,10 +191,26 @@ pub struct Figure {
     /// What the colours mean, then each look with its own meaning.
     pub(crate) legend: (String, Vec<(Look, String)>),
     /// Lines that go under the picture.
-    pub(crate) remarks: Vec<String>,
+    pub remarks: Vec<String>,
+    /// The width of an element and the address of offset 0, if they are known.
+    pub(crate) addressing: Option<(u32, i64)>,
 }
 
 impl Figure {
+    /// Whether some slot in it holds several elements.
+    pub fn has_collisions(&self) -> bool {
+        self.legend.1.iter().any(|(look, _)| look.mark == Mark::Shared)
+    }
+
+    /// How many times taller and wider a pane's cells are than the finest that they line up with.
+    pub(crate) fn stretch(&self, pane: &Pane) -> [usize; 2] {
+        let span = |pane: &Pane, axis: usize| [pane.rows.span, pane.columns.span][axis];
+        [0, 1].map(|axis| {
+            let lined_up = self.panes.iter().filter(|other| other.place[axis] == pane.place[axis]);
+            span(pane, axis).div_ceil(lined_up.map(|other| span(other, axis)).min().unwrap_or(1))
+        })
+    }
+
     /// With a legend of the looks that `panes` use. `color` and `mark` name each.
     pub(super) fn new(
         caption: String,
@@ -197,6 +238,7 @@ impl Figure {
             panes,
             legend: (colors, by_color.chain(by_mark).collect()),
             remarks: Vec::new(),
+            addressing: None,
         }
     }
 }

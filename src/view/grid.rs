@@ -30,6 +30,8 @@ pub struct Options {
     pub thread: Option<i64>,
     /// For a figure: a coordinate that is marked.
     pub at: Option<Vec<i64>>,
+    /// For a figure: the most rows and columns of cells to show. It says so if it has more.
+    pub crop_to: Option<[i64; 2]>,
 }
 
 impl Default for Options {
@@ -42,6 +44,7 @@ impl Default for Options {
             color_by: None,
             thread: None,
             at: None,
+            crop_to: None,
         }
     }
 }

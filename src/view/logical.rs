@@ -1,5 +1,7 @@
 //! The logical view: coordinates in a grid, each naming its offset.
 
+use std::ops::Range;
+
 use super::grid::Cut;
 use super::{Error, Frame, Grid, Label, Options};
 use crate::layout::{Chain, Stage, ceil_div};
@@ -46,7 +48,7 @@ pub(crate) fn plane(chain: &Chain) -> (i64, i64, &[i64]) {
 }
 
 /// How many coordinates of `axis` pass before its second nested mode takes a step.
-fn block(chain: &Chain, axis: usize) -> i64 {
+pub(super) fn block(chain: &Chain, axis: usize) -> i64 {
     let mut mode = &chain.inner().modes()[axis];
     while mode.as_leaf().is_none()
         && let Some(first) = mode.modes().iter().find(|part| part.size() > 1)
@@ -57,4 +59,13 @@ fn block(chain: &Chain, axis: usize) -> i64 {
         mode = first;
     }
     mode.size()
+}
+
+/// The coordinates past the second of panel number `panel`, the last fastest.
+pub(crate) fn panel_coordinate(panels: &[Range<i64>], mut panel: i64) -> Vec<i64> {
+    let mut coordinate = vec![0; panels.len()];
+    for (place, Range { start, end }) in coordinate.iter_mut().zip(panels).rev() {
+        (*place, panel) = (start + panel % (end - start), panel / (end - start));
+    }
+    coordinate
 }

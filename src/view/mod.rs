@@ -1,12 +1,16 @@
 //! Layouts to cells. A view decides what each cell holds; a format only writes them.
 
 mod band;
+mod drawn;
 mod error;
 mod figure;
 mod grid;
 mod label;
 mod logical;
 mod memory;
+mod paint;
+pub(crate) mod speller;
+pub(crate) mod text;
 mod threads;
 mod window;
 
@@ -16,10 +20,11 @@ pub use grid::{Grid, Options};
 pub use window::Window;
 
 pub(crate) use band::{Band, Cell, Scratch};
-pub(crate) use figure::{Look, Mark, Pane};
+pub(crate) use figure::{Axis, Link, Look, Mark, Pane};
 pub(crate) use grid::Frame;
 pub(crate) use label::{Label, Part};
-pub(crate) use logical::plane;
+pub(crate) use logical::{panel_coordinate, plane};
+pub(crate) use paint::address;
 pub(crate) use threads::spell as spell_owners;
 
 /// The most slots that one drawing may hold.

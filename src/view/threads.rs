@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::figure::{Axis, COLORS, Look, Mark, Pane, check_size};
+use super::figure::{Axis, COLORS, Link, Look, Mark, Pane};
 use super::{ColorBy, Error, Figure, Options};
 use crate::layout::ceil_div;
 use crate::thread::{Operand, Owner, Owners};
@@ -13,7 +13,7 @@ impl Figure {
         let is_mma = operands.len() == 3;
         let warp = operands.first().map_or(32, |operand| operand.warp);
         let by = options.color_by.unwrap_or(ColorBy::Thread);
-        if matches!(by, ColorBy::Bank | ColorBy::Tile) {
+        if matches!(by, ColorBy::Bank | ColorBy::Tile | ColorBy::Offset) {
             return Err(Error::ColorNotInView(by, "threads"));
         }
         let number = |[row, column]: [i64; 2], thread: i64| match by {
@@ -26,7 +26,10 @@ impl Figure {
         let (mut panes, mut remarks) = (Vec::new(), Vec::new());
         for (index, operand) in operands.iter().enumerate() {
             let is_transposed = is_mma && index == 1;
-            let pane = pane(operand, is_transposed, options, number)?;
+            let pane = Pane {
+                link: Link::Owners { is_paired: operands.len() == 2 },
+                ..pane(operand, is_transposed, options, number, &mut remarks)?
+            };
             panes.push(Pane {
                 place: if is_mma { [[1, 0], [0, 1], [1, 1]][index] } else { [0, index] },
                 ..pane
@@ -70,6 +73,7 @@ fn pane(
     is_transposed: bool,
     options: &Options,
     color: impl Fn([i64; 2], i64) -> Option<i64>,
+    remarks: &mut Vec<String>,
 ) -> Result<Pane, Error> {
     let (owners, vector, [height, width]) =
         (Owners::of(operand)?, options.vector()?, operand.tile());
@@ -80,11 +84,15 @@ fn pane(
         drawn(if runs_down { [vector.min(height), 1] } else { [1, vector.min(width)] }),
         drawn([height, width]),
     );
-    let window =
-        options.window.within(ceil_div(sizes[0], spans[0]), ceil_div(sizes[1], spans[1]), &[])?;
-    check_size(
-        (window.rows.end - window.rows.start) * (window.columns.end - window.columns.start),
-    )?;
+    let mut cropped = options.clone();
+    let is_cropped =
+        !cropped.crop([0, 1].map(|axis| ceil_div(sizes[axis], spans[axis])), &[])?.is_empty();
+    let (window, remark) = (
+        cropped.window,
+        "Cropped. For more, pick an --operand and a --window, --vectorize, or write -o FILE.html."
+            .to_owned(),
+    );
+    remarks.extend(Some(remark).filter(|remark| is_cropped && !remarks.contains(remark)));
 
     let [rows, columns] =
         if is_transposed { [operand.axes[1], operand.axes[0]] } else { operand.axes };

@@ -9,6 +9,8 @@ mod compose;
 mod laws;
 mod reshape;
 mod tile;
+mod tiling;
 
 pub use reshape::Coordinate;
 pub use tile::{Grouping, Tiler, Working};
+pub use tiling::Tiling;

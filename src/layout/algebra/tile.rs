@@ -40,7 +40,7 @@ impl Tiler {
     }
 
     /// `layout` with `operation` applied to each mode that a whole tiler meets.
-    fn apply(
+    pub(super) fn apply(
         &self,
         layout: &Layout,
         keeps_others: bool,
@@ -83,7 +83,7 @@ impl Tiler {
         Ok([Layout::tuple(tiles)?, Layout::tuple(rests)?])
     }
 
-    fn group(&self, logical: Layout, grouping: Grouping) -> Result<Layout, Error> {
+    pub(super) fn group(&self, logical: Layout, grouping: Grouping) -> Result<Layout, Error> {
         if grouping == Grouping::Logical {
             return Ok(logical);
         }

@@ -2,7 +2,7 @@
 
 use super::construct::{chain, order};
 use super::{Call, Function, entry, templated};
-use crate::layout::{self, Chain, Grouping, IntTuple, Layout, Working};
+use crate::layout::{self, Chain, Grouping, IntTuple, Layout, Tiling, Working};
 use crate::notation::Error;
 use crate::notation::operands::is_shape;
 use crate::notation::value::Value;
@@ -165,8 +165,10 @@ fn divide(call: &mut Call<'_, '_>, grouping: Grouping) -> Result<Value, Error> {
     let divide = |layout: &Layout| {
         layout.divide_showing(&tiler, grouping, |working| explain(steps, true, working))
     };
-    let divided =
+    let tiling = Tiling::of(reading.chain.uncropped()?.inner(), &tiler, grouping).ok();
+    let mut divided =
         reading.map(|chain| chain.map_inner(divide).inspect(|chain| after = chain.size()))?;
+    divided.tiling = tiling;
     if after > before {
         call.evaluator.note(format!("{} gives {after} cells for {before} elements, since the tiler {tiler} does not cut them evenly", call.name));
     }

@@ -1,7 +1,7 @@
 //! The text of cells, which every textual format shares. Most of a large run is spent here.
 
 use super::text::{Cursor, Piece, Text, width};
-use crate::view::{Cell, Grid, Label, Part};
+use super::{Cell, Grid, Label, Part};
 
 /// How many of a part's numbers are spelt ahead of time.
 const MAX_SPELT: i64 = 1 << 14;
@@ -11,7 +11,7 @@ const MAX_ROW_END: usize = 16;
 
 /// How a format sets the cells of a row.
 #[derive(Clone, Copy)]
-pub(super) struct Style {
+pub(crate) struct Style {
     /// Follows every cell. At most three bytes.
     pub joint: &'static str,
     /// A cell whose slots are all unused.
@@ -22,7 +22,7 @@ pub(super) struct Style {
     pub width: Option<usize>,
 }
 
-pub(super) struct Speller {
+pub(crate) struct Speller {
     style: Style,
     vector: usize,
     separator: &'static str,
@@ -239,7 +239,7 @@ impl Speller {
 }
 
 /// The longest that one slot's label can be.
-pub(super) fn widest(label: &Label) -> usize {
+pub(crate) fn widest(label: &Label) -> usize {
     label.parts.iter().map(|part| len(part, 0).max(len(part, part.field.extent - 1))).sum()
 }
 

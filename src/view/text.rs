@@ -3,7 +3,7 @@
 /// Text under construction. Its bytes stay initialized, so a short piece can be copied as a block of
 /// fixed size, which is one instruction, and then cut to length.
 #[derive(Debug, Default)]
-pub(super) struct Text {
+pub(crate) struct Text {
     bytes: Vec<u8>,
     len: usize,
 }
@@ -42,7 +42,7 @@ impl Text {
 
 /// Up to 15 bytes of text, with their count in the last byte.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Piece([u8; 16]);
+pub(crate) struct Piece([u8; 16]);
 
 impl Piece {
     pub fn new(parts: &[&str]) -> Self {
@@ -60,7 +60,7 @@ impl Piece {
 }
 
 /// The end of a [`Text`], in a form that the compiler keeps in registers.
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     bytes: &'a mut [u8],
     len: usize,
 }
@@ -165,7 +165,7 @@ fn eight_digits(number: u64) -> (u64, usize) {
 
 /// The length of `number` in decimal.
 #[inline]
-pub(super) fn width(number: i64) -> usize {
+pub(crate) fn width(number: i64) -> usize {
     number.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(number < 0)
 }
 

@@ -1,0 +1,100 @@
+//! The options and the writing of a figure, which several commands share.
+
+use std::ffi::OsStr;
+
+use super::Error;
+use super::input::{Positive, choice};
+use super::output::{Format, Output};
+use crate::CommandLine;
+use crate::command_line::Value;
+use crate::render::{self, Terminal, Tikz};
+use crate::view::{ColorBy, Figure, Options, Window};
+
+/// The most rows and columns of cells that are shown on a terminal unasked.
+const READABLE: [i64; 2] = [64, 64];
+
+impl Value for ColorBy {
+    fn placeholder() -> String {
+        "WHAT".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        choice(text, &ColorBy::ALL)
+    }
+}
+
+pub(super) struct Picture {
+    pub options: Options,
+    pub output: Output,
+    pub format: Format,
+    /// `None` is `auto`.
+    color: Option<bool>,
+}
+
+impl Picture {
+    pub fn read(cmd: &mut CommandLine) -> Result<Self, Error> {
+        let vectorize = cmd.get_argument((
+            "vectorize",
+            "slots in a cell, written as a range if they are consecutive",
+        ))?;
+        let window: Option<Window> =
+            cmd.get_argument(("window", "only these rows and columns of cells, ends included"))?;
+        let color_by = cmd
+            .get_argument(("color-by", "column, row, offset, bank, tile, thread, warp or none"))?;
+        let when = |text: &str| {
+            choice(text.as_ref(), &[("auto", None), ("always", Some(true)), ("never", Some(false))])
+        };
+        let color =
+            cmd.get_with(("color", "auto, always or never; NO_COLOR is honoured"), when)?.flatten();
+        let output = Output::read(cmd)?;
+        let format = output.format()?;
+        let crop_to = (format == Format::Table && window.is_none()).then_some(READABLE);
+        let vectorize = vectorize.map_or(1, |Positive(slots)| slots);
+        let options = Options {
+            vectorize,
+            window: window.unwrap_or_default(),
+            color_by,
+            crop_to,
+            ..Options::default()
+        };
+        Ok(Self { options, output, format, color })
+    }
+
+    pub fn write(&self, figure: &Figure) -> Result<(), Error> {
+        match self.format {
+            Format::Table => self.output.write(|out| render::table(figure, self.terminal(), out)),
+            Format::Svg => self.output.write(|out| render::svg(figure, out)),
+            Format::Html => self.output.write(|out| render::html(figure, out)),
+            Format::Tikz => {
+                let document = Tikz::new(figure)?;
+                self.output.write(|out| render::tikz(&document, out))
+            }
+            Format::Csv => self.output.write(|out| render::csv_figure(figure, out)),
+            Format::Plain | Format::Json => {
+                self.output.write(|out| render::plain_figure(figure, out))
+            }
+        }
+    }
+
+    fn terminal(&self) -> Terminal {
+        let is_terminal = self.output.is_terminal();
+        let measured = is_terminal
+            .then(crossterm::terminal::size)
+            .and_then(Result::ok)
+            .map(|(columns, _)| usize::from(columns));
+        let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        let width = measured.into_iter().chain(stated).find(|&width| width > 0).unwrap_or(120);
+        Terminal {
+            width: width.max(20),
+            has_color: self.color.unwrap_or(is_terminal && !is_refused),
+        }
+    }
+}
+
+/// A user's text as the one-line title of its picture, if it is short enough for one.
+pub(super) fn title(text: &str) -> Option<String> {
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    (words.len() <= 200).then_some(words)
+}

@@ -1,0 +1,319 @@
+// Draws a figure on a canvas, and answers the pointer and the keyboard.
+
+/** @typedef {{name: string, labels: string[], blocks: number[]}} Axis */
+/** @typedef {{kind: string, first: string, row: string, cell: number}} Link */
+/**
+ * A pane as it arrives, and then where it lies: `box` is its x and y, and its cells' width and height.
+ * @typedef {{title: string, place: number[], stretch: number[], rows: Axis, columns: Axis, ruler: string[],
+ *   widest: number, texts: string[], looks: string, link: Link,
+ *   box: number[], cells: string[][], image: HTMLCanvasElement}} Pane
+ */
+/** @typedef {{pane: Pane, row: number, column: number}} Spot */
+/**
+ * @typedef {{caption: string, colors: string[], meaning: string, legend: string[][], remarks: string[],
+ *   addressing: {bits: number, base: string} | null, panes: Pane[]}} Figure
+ */
+
+const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement & HTMLCanvasElement} */ (document.getElementById(id));
+const pen = (/** @type {HTMLCanvasElement} */ canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+/** @type {Figure} */
+const figure = JSON.parse(byId("figure").textContent ?? "");
+const { panes } = figure;
+const [picture, overlay, picker] = [byId("picture"), byId("overlay"), byId("thread")];
+const [UNUSED, FADED, OVERHANG, SHARED, PICKED] = [1, 2, 3, 4, 5];
+const FONT = getComputedStyle(document.body).fontFamily;
+/** The room round each pane for its axes, in pixels at any zoom. */
+const GUTTER = { x: 36 + 7 * Math.max(...panes.map((pane) => pane.rows.labels.at(-1)?.length ?? 0)), y: 64 };
+const view = { x: 0, y: 0, zoom: 1 };
+/** @type {{spot: Spot | null, isPinned: boolean, lit: Spot[], drag: number[] | null, hasDragged: boolean}} */
+const state = { spot: null, isPinned: false, lit: [], drag: null, hasDragged: false };
+
+/** A look's colour as red, green and blue, and its mark. @param {number} code */
+function look(code) {
+  const [mark, hex] = [Math.floor((code - 48) / 9), figure.colors[(code - 48) % 9]];
+  const rgb = [0, 2, 4].map((at) => parseInt(hex.slice(at, at + 2), 16));
+  const pale = mark === UNUSED ? 1 : mark === FADED || mark === OVERHANG ? 0.78 : 0;
+  return { mark, rgb: rgb.map((value) => Math.round(value + (255 - value) * pale)) };
+}
+const LOOKS = Array.from({ length: 102 }, (_, code) => look(Math.max(code, 48)));
+
+/** @param {CanvasRenderingContext2D} g @param {number} mark @param {number[]} area */
+function drawMark(g, mark, [x, y, width, height]) {
+  g.lineWidth = mark >= SHARED ? 2 : 1;
+  g.strokeStyle = g.fillStyle = mark === SHARED ? "#c31" : mark === PICKED ? "#222" : "#999";
+  if (mark >= SHARED) g.strokeRect(x + 1, y + 1, width - 2, height - 2);
+  if (mark === UNUSED) g.fillRect(x + width / 2 - 1, y + height / 2 - 1, 2, 2);
+  if (mark === OVERHANG) g.stroke(new Path2D(`M${x} ${y + height}L${x + width} ${y}`));
+}
+
+/** One pixel a cell, so that any number of cells is one copy. @param {Pane} pane */
+function rasterize(pane) {
+  const image = new ImageData(pane.columns.labels.length, pane.rows.labels.length);
+  const packed = LOOKS.map(({ mark, rgb: [r, g, b] }) => (mark === SHARED ? 0xff1133cc : 0xff000000 | (b << 16) | (g << 8) | r));
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let k = 0; k < pixels.length; k++) pixels[k] = packed[pane.looks.charCodeAt(k)];
+  const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
+  pen(canvas).putImageData(image, 0, 0);
+  return canvas;
+}
+
+/** @param {Spot} spot */
+const textOf = ({ pane, row, column }) => (pane.cells[row] ??= pane.texts[row].split("|"))[column];
+/** @param {Spot} spot */
+const areaOf = ({ pane: { box }, row, column }) => [box[0] + column * box[2], box[1] + row * box[3], box[2], box[3]];
+
+/** Places the panes, and gives the size of them all. @param {number} zoom */
+function arrange(zoom) {
+  const wide = (/** @type {Pane} */ pane) => (Math.min(pane.widest, 24) * 7.3 + 10) / pane.stretch[1];
+  const isSquare = panes.some((pane) => pane.columns.labels.length > 64);
+  const unit = (/** @type {Pane} */ pane) => Math.max(...panes.filter((other) => other.place[1] === pane.place[1]).map(wide));
+  // Far out, cells are square, since there is no text to make room for.
+  const cell = (/** @type {Pane} */ pane) => [(isSquare && zoom < 0.5 ? 24 : unit(pane)) * pane.stretch[1] * zoom, 24 * pane.stretch[0] * zoom];
+  const [xs, ys] = [1, 0].map((axis) => {
+    /** @type {number[]} */
+    const sizes = [];
+    for (const pane of panes) {
+      const size = (axis ? pane.columns : pane.rows).labels.length * cell(pane)[1 - axis] + (axis ? GUTTER.x : GUTTER.y);
+      sizes[pane.place[axis]] = Math.max(sizes[pane.place[axis]] ?? 0, size);
+    }
+    return sizes.reduce((starts, size) => [...starts, starts[starts.length - 1] + size], [0]);
+  });
+  for (const pane of panes) pane.box = [view.x + xs[pane.place[1]] + GUTTER.x, view.y + ys[pane.place[0]] + GUTTER.y - 20, ...cell(pane)];
+  return [xs[xs.length - 1], ys[ys.length - 1]];
+}
+
+/** @param {HTMLCanvasElement} canvas */
+function clear(canvas) {
+  [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
+  const g = pen(canvas);
+  g.scale(devicePixelRatio, devicePixelRatio);
+  return Object.assign(g, { imageSmoothingEnabled: false, textAlign: "center", textBaseline: "middle" });
+}
+
+/** The rows or columns on the screen, every `step`. @param {Pane} pane @param {number} axis */
+function visible({ box, rows, columns }, axis, step = 1) {
+  const [count, room] = axis ? [rows.labels.length, picture.clientHeight] : [columns.labels.length, picture.clientWidth];
+  const first = Math.max(0, Math.floor(-box[axis] / box[2 + axis] / step) * step);
+  const end = Math.min(count, (room - box[axis]) / box[2 + axis]);
+  return Array.from({ length: Math.max(0, Math.ceil((end - first) / step)) }, (_, k) => first + k * step);
+}
+
+/** @param {CanvasRenderingContext2D} g @param {Pane} pane */
+function drawPane(g, pane) {
+  const [x, y, width, height] = pane.box;
+  const [across, down] = [pane.columns.labels.length * width, pane.rows.labels.length * height];
+  g.drawImage(pane.image, x, y, across, down);
+  const size = Math.min(height * 0.55, (width - 2) / (pane.widest * 0.61), 14);
+  g.font = `${size}px ${FONT}`;
+  for (const row of height >= 8 && width >= 8 ? visible(pane, 1) : []) {
+    for (const column of visible(pane, 0)) {
+      const [spot, { mark }] = [{ pane, row, column }, LOOKS[pane.looks.charCodeAt(row * pane.image.width + column)]];
+      const area = areaOf(spot);
+      Object.assign(g, { strokeStyle: "#fff", lineWidth: 0.6 }).strokeRect(area[0], area[1], width, height);
+      if (mark) drawMark(g, mark, area);
+      g.fillStyle = mark === FADED ? "#999" : "#000";
+      if (size >= 6) g.fillText(textOf(spot), area[0] + width / 2, area[1] + height / 2);
+    }
+  }
+  Object.assign(g, { strokeStyle: "#222", lineWidth: 1, fillStyle: "#666", font: `10px ${FONT}` }).strokeRect(x, y, across, down);
+  for (const row of height >= 8 ? pane.rows.blocks : []) g.strokeRect(x, y + row * height, across, 0);
+  for (const column of width >= 8 ? pane.columns.blocks : []) g.strokeRect(x + column * width, y, 0, down);
+  const every = (/** @type {number} */ ratio) => 2 ** Math.max(0, Math.ceil(Math.log2(ratio)));
+  for (const column of visible(pane, 0, every(36 / width))) {
+    g.fillText(pane.columns.labels[column], x + (column + 0.5) * width, y - 8);
+    g.fillText(pane.ruler[column] ?? "", x + (column + 0.5) * width, y + down + 9);
+  }
+  g.textAlign = "right";
+  for (const row of visible(pane, 1, every(14 / height))) g.fillText(pane.rows.labels[row], x - 5, y + (row + 0.5) * height);
+  g.fillText(pane.rows.name, x - 5, y - 8);
+  g.fillText(pane.ruler.length ? "bank" : "", x - 5, y + down + 9);
+  Object.assign(g, { textAlign: "left", fillStyle: "#222", font: `13px ${FONT}` }).fillText(pane.title, x, y - 26);
+  g.textAlign = "center";
+}
+
+function draw() {
+  arrange(view.zoom);
+  const g = clear(picture);
+  for (const pane of panes) drawPane(g, pane);
+  highlight();
+}
+
+/** The offsets that a cell stands for, as ranges. @param {Spot} spot */
+function offsetsOf(spot) {
+  const { kind, first, row, cell } = spot.pane.link;
+  if (kind === "slots") {
+    const start = BigInt(first) + BigInt(spot.row) * BigInt(row) + BigInt(spot.column * cell);
+    return [[start, start + BigInt(cell - 1)]];
+  }
+  const words = kind.endsWith("owners") ? [] : textOf(spot).split(" ");
+  return words.map((word) => word.split("..").map(BigInt)).map((ends) => [ends[0], ends[ends.length - 1]]);
+}
+
+/** The cells elsewhere that hold the same elements. @param {Spot} spot @returns {Spot[]} */
+function partnersOf(spot) {
+  const others = panes.filter((pane) => pane !== spot.pane);
+  const { kind } = spot.pane.link;
+  if (kind === "place" || kind === "paired-owners") {
+    const isTwin = (/** @type {Pane} */ pane) => pane.title.slice(1) === spot.pane.title.slice(1) && pane.looks.length === spot.pane.looks.length;
+    return others.filter(isTwin).map((pane) => ({ ...spot, pane }));
+  } else if (kind === "offsets") {
+    return others.filter((pane) => pane.link.kind === "slots").flatMap((pane) => {
+      const place = (/** @type {bigint} */ offset) => {
+        const [distance, row] = [offset - BigInt(pane.link.first), BigInt(pane.link.row)];
+        return { pane, row: distance < 0 ? -1 : Number(distance / row), column: Math.floor(Number(distance % row) / pane.link.cell) };
+      };
+      return offsetsOf(spot).flat().map(place).filter(({ row, column }) => row >= 0 && row < pane.image.height && column < pane.image.width);
+    });
+  }
+  // A slot's text names its coordinates, each perhaps a range along one axis.
+  const coordinates = kind === "slots" ? [...textOf(spot).matchAll(/\((.*?)\)/g)] : [];
+  return coordinates.flatMap((match) => {
+    const axes = match[1].split(", ").map((part) => part.split("..").map(Number));
+    const [rows, columns, ...further] = axes.length === 1 ? [[0], axes[0]] : axes;
+    const within = (/** @type {number} */ low, high = low, /** @type {number[]} */ ends) => low <= ends[ends.length - 1] && ends[0] <= high;
+    const covering = (/** @type {Axis} */ { labels }, /** @type {number[]} */ ends) => {
+      const span = labels.length > 1 ? Number(labels[1]) - Number(labels[0]) : spot.pane.link.cell;
+      return labels.flatMap((label, k) => (within(Number(label), Number(label) + span - 1, ends) ? [k] : []));
+    };
+    const isPanel = (/** @type {Pane} */ pane) => (pane.title.match(/\d+/g) ?? []).every((at, k) => within(Number(at), undefined, further[k]));
+    return others.filter(isPanel).flatMap((pane) => covering(pane.rows, rows).flatMap((row) => covering(pane.columns, columns).map((column) => ({ pane, row, column }))));
+  });
+}
+
+/** Whether `T0,32,..,224 V1; T5..7 V2` names this thread. @param {string} text @param {number} thread */
+function namesThread(text, thread) {
+  return [...text.matchAll(/T(\S+)/g)].some(([, list]) => {
+    const [first, second, dots, last] = list.split(",").map((part) => (part === ".." ? NaN : parseInt(part)));
+    if (Number.isNaN(dots)) return thread >= first && thread <= last && (thread - first) % (second - first) === 0;
+    return list.split(",").map((part) => part.split("..").map(Number)).some((ends) => ends[0] <= thread && thread <= ends[ends.length - 1]);
+  });
+}
+
+/** @param {Spot} spot */
+function describe(spot) {
+  const { pane, row, column } = spot;
+  const [start] = offsetsOf(spot)[0] ?? [];
+  const place = `(${pane.rows.labels[row]}, ${pane.columns.labels[column]})`;
+  const what = pane.link.kind === "slots" ? `offset ${start} holds ${textOf(spot) || "nothing"}`
+    : start === undefined ? `${place} is held by ${textOf(spot) || "no thread"}` : `coordinate ${place} is at offset ${textOf(spot)}`;
+  if (start === undefined || !figure.addressing) return `${pane.title}: ${what}`;
+  const byte = ((start * BigInt(figure.addressing.bits)) >> 3n) + BigInt(figure.addressing.base);
+  return `${pane.title}: ${what}, byte ${byte}, bank ${(byte >> 2n) & 31n}`;
+}
+
+function highlight() {
+  const g = clear(overlay);
+  if (picker.value !== "") Object.assign(g, { fillStyle: "#fffb" }).fillRect(0, 0, overlay.clientWidth, overlay.clientHeight);
+  for (const [x, y, width, height] of state.lit.map(areaOf)) g.clearRect(x, y, width, height);
+  const spots = state.spot ? [state.spot, ...partnersOf(state.spot)] : [];
+  for (const [x, y, width, height] of spots.map(areaOf)) {
+    const grow = Math.max(0, 4 - height / 2);
+    Object.assign(g, { strokeStyle: state.isPinned ? "#c31" : "#000", lineWidth: 2.5 }).strokeRect(x - grow, y - grow, width + 2 * grow, height + 2 * grow);
+  }
+  const lines = [...new Set(spots.slice(0, 16).map(describe))];
+  if (picker.value !== "") lines.push(`Thread ${picker.value} has ${state.lit.length} cells.`);
+  byId("detail").textContent = (state.isPinned ? "Pinned. " : "") + (lines.join("\n") || figure.remarks.join("\n") || "Point at a cell.");
+}
+
+function pickThread() {
+  const everySpot = (/** @type {Pane} */ pane) => pane.rows.labels.flatMap((_, row) => pane.columns.labels.map((_, column) => ({ pane, row, column })));
+  state.lit = picker.value === "" ? [] : panes.flatMap(everySpot).filter((spot) => namesThread(textOf(spot), Number(picker.value)));
+  highlight();
+}
+
+/** Pins the current cell, and picks its first thread. @param {boolean} isPinned */
+function pin(isPinned) {
+  state.isPinned = isPinned && state.spot !== null;
+  picker.value = (state.isPinned && state.spot && textOf(state.spot).match(/T(\d+)/)?.[1]) || "";
+  pickThread();
+}
+
+/** @param {number} x @param {number} y @returns {Spot | null} */
+function spotAt(x, y) {
+  const spots = panes.map((pane) => ({ pane, row: Math.floor((y - pane.box[1]) / pane.box[3]), column: Math.floor((x - pane.box[0]) / pane.box[2]) }));
+  return spots.find(({ pane, row, column }) => row >= 0 && column >= 0 && row < pane.image.height && column < pane.image.width) ?? null;
+}
+
+/** Zooms, keeping still what lies at a point. @param {number} factor @param {number} x @param {number} y */
+function zoom(factor, x, y) {
+  const pane = spotAt(x, y)?.pane ?? panes[0];
+  const cells = [(x - pane.box[0]) / pane.box[2], (y - pane.box[1]) / pane.box[3]];
+  view.zoom = Math.min(4, Math.max(0.002, view.zoom * factor));
+  arrange(view.zoom);
+  pan(x - pane.box[0] - cells[0] * pane.box[2], y - pane.box[1] - cells[1] * pane.box[3]);
+}
+
+/** @param {number} right @param {number} down */
+function pan(right, down) {
+  Object.assign(view, { x: view.x + right, y: view.y + down });
+  draw();
+}
+
+function fit() {
+  Object.assign(view, { x: 0, y: 0, zoom: 1.3 });
+  const isLarge = (/** @type {number[]} */ [width, height]) => width > picture.clientWidth - 16 || height > picture.clientHeight;
+  while (view.zoom > 0.002 && isLarge(arrange(view.zoom))) view.zoom *= 0.96;
+  draw();
+}
+
+/** Moves the current cell, and the view if the cell would leave it. @param {Pane} pane @param {number} right @param {number} down */
+function step(pane, right, down) {
+  const clamp = (/** @type {number} */ place, /** @type {number} */ count) => Math.max(0, Math.min(count - 1, place));
+  const { row, column } = state.spot ?? { row: -down, column: -right };
+  state.spot = { pane, row: clamp(row + down, pane.image.height), column: clamp(column + right, pane.image.width) };
+  const [x, y, width, height] = areaOf(state.spot);
+  pan(Math.max(0, -x) + Math.min(0, picture.clientWidth - x - width), Math.max(0, -y) + Math.min(0, picture.clientHeight - y - height));
+}
+
+overlay.addEventListener("pointerdown", (event) => Object.assign(state, { drag: [event.clientX, event.clientY], hasDragged: false }));
+overlay.addEventListener("pointermove", (event) => {
+  const [right, down] = state.drag && event.buttons ? [event.clientX - state.drag[0], event.clientY - state.drag[1]] : [0, 0];
+  if (event.buttons && (state.hasDragged || Math.hypot(right, down) > 3)) {
+    Object.assign(state, { drag: [event.clientX, event.clientY], hasDragged: true });
+    pan(right, down);
+  } else if (!state.isPinned) {
+    state.spot = spotAt(event.offsetX, event.offsetY);
+    highlight();
+  }
+});
+overlay.addEventListener("click", (event) => {
+  if (state.hasDragged) return;
+  const [old, spot] = [state.spot, spotAt(event.offsetX, event.offsetY)];
+  const isSame = state.isPinned && old?.pane === spot?.pane && old?.row === spot?.row && old?.column === spot?.column;
+  state.spot = spot;
+  pin(!isSame);
+});
+overlay.addEventListener("wheel", (event) => {
+  event.preventDefault();
+  zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
+}, { passive: false });
+document.onkeydown = (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || (event.target === picker && event.key !== "Escape")) return;
+  const pane = state.spot?.pane ?? panes[0];
+  const [x, y] = state.spot ? areaOf(state.spot) : [picture.clientWidth / 2, picture.clientHeight / 2];
+  const arrow = (/** @type {number} */ right, /** @type {number} */ down) => () => (event.shiftKey ? pan(-80 * right, -80 * down) : step(pane, right, down));
+  /** @type {Record<string, () => void>} */
+  const actions = {
+    ArrowLeft: arrow(-1, 0), ArrowRight: arrow(1, 0), ArrowUp: arrow(0, -1), ArrowDown: arrow(0, 1),
+    "+": () => zoom(1.4, x, y), "=": () => zoom(1.4, x, y), "-": () => zoom(1 / 1.4, x, y), 0: fit,
+    Enter: () => pin(!state.isPinned), Escape: () => pin(false),
+    v: () => step(panes[(panes.indexOf(pane) + 1) % panes.length], 0, 0),
+  };
+  if (event.key in actions) event.preventDefault();
+  actions[event.key]?.();
+};
+picker.oninput = pickThread;
+window.onresize = draw;
+
+for (const pane of panes) Object.assign(pane, { cells: [], image: rasterize(pane) });
+byId("picker").hidden = !panes[0].link.kind.endsWith("owners");
+byId("caption").textContent = figure.caption;
+byId("legend").append(figure.meaning);
+for (const [letter, label] of figure.legend) {
+  const swatch = Object.assign(document.createElement("canvas"), { width: 22, height: 14 });
+  const { mark, rgb } = LOOKS[letter.charCodeAt(0)];
+  Object.assign(pen(swatch), { fillStyle: `rgb(${rgb})` }).fillRect(0, 0, 22, 14);
+  drawMark(pen(swatch), mark, [0, 0, 22, 14]);
+  byId("legend").append(swatch, label);
+}
+fit();
