@@ -302,11 +302,18 @@ impl<'a> Scene<'a> {
             [(&pane.columns.labels, top - 5), (&pane.ruler, top + rows * height + 13)]
         {
             let widest = labels.iter().map(|label| text_width(label, TICK_SIZE)).max().unwrap_or(0);
-            for (column, label) in labels
-                .iter()
-                .enumerate()
-                .step_by(every(widest + if width < 12 { 20 } else { 4 }, width))
+            let step = every(widest + if width < 12 { 20 } else { 4 }, width);
+            // Ticks that are whole rows of banks apart would all name the same bank.
+            if y > top
+                && step > 1
+                && labels.len() > step
+                && labels[step] == labels[0]
+                && labels[..step].iter().any(|label| *label != labels[0])
             {
+                self.text([left, y], "0-31 in every 128 bytes", Anchor::Start, FAINT, TICK_SIZE);
+                continue;
+            }
+            for (column, label) in labels.iter().enumerate().step_by(step) {
                 if column == 0 || labels[column - 1] != *label {
                     self.text(
                         [left + column as i32 * width + width / 2, y],

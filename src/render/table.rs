@@ -34,7 +34,10 @@ pub fn table(figure: &Figure, terminal: Terminal, out: impl Write) -> io::Result
         .map(|all| all.lines)
         .unwrap_or_default();
     for pane in figure.panes.iter().take(if lines.is_empty() { usize::MAX } else { 0 }) {
+        // A cell that is wider than the terminal takes several lines of its own column.
         let measure = measured(None, pane);
+        let room = terminal.width.saturating_sub(measure.margin + 1).max(8);
+        let measure = Measure { width: measure.width.min(room), ..measure };
         let mut start = 0;
         while start < pane.columns.len() {
             let fits = |end: &usize| width_of(pane, &(start..*end), measure) <= terminal.width;

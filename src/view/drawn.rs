@@ -7,7 +7,7 @@ use super::paint::{Painter, address};
 use super::speller::{Speller, Style};
 use super::text::Text;
 use super::{Cell, ColorBy, Error, Figure, Frame, Grid, Options, Scratch, Window};
-use crate::layout::{IntTuple, ceil_div};
+use crate::layout::{Chain, IntTuple, ceil_div};
 use crate::notation::Reading;
 
 /// The most panels in one picture.
@@ -94,6 +94,15 @@ impl Figure {
 
     /// Coordinates in a grid, each naming its offset, with a pane for each panel.
     pub fn logical(reading: &Reading, options: &Options) -> Result<Self, Error> {
+        Self::logical_against(reading, options, None)
+    }
+
+    /// Marks each element whose index has another offset in `other`, which is of the same size.
+    fn logical_against(
+        reading: &Reading,
+        options: &Options,
+        other: Option<&Chain>,
+    ) -> Result<Self, Error> {
         let (mut options, cute) = (options.clone(), reading.clone().into_cute());
         let ((height, width, further), vector) = (super::plane(&cute.chain), options.vector()?);
         let remarks = options.crop([height, ceil_div(width, vector)], further)?;
@@ -141,7 +150,12 @@ impl Figure {
                     coordinate.extend(
                         [row, column][2 - rank.min(2)..].iter().chain(&places[panel as usize]),
                     );
-                    look.with(&painter, &options, &coordinate, grid.label.parts[0].origin + value)
+                    let offset = grid.label.parts[0].origin + value;
+                    let look = look.with(&painter, &options, &coordinate, offset);
+                    let differs = other.is_some_and(|other| {
+                        offset_at_same_index(&coordinate, &cute.chain, other) != Some(offset)
+                    });
+                    if differs { Look { mark: Mark::Picked, ..look } } else { look }
                 },
             )
         });
@@ -217,7 +231,13 @@ impl Figure {
             })),
             ..options.clone()
         };
-        let [a, b] = readings.map(|reading| Self::logical(reading, &options));
+        // With equal extents the cells' texts are compared below, which is quicker.
+        let chains = readings.map(|reading| &reading.chain);
+        let by_index =
+            chains[0].size() == chains[1].size() && chains[0].extent() != chains[1].extent();
+        let [a, b] = [0, 1].map(|k| {
+            Self::logical_against(readings[k], &options, by_index.then_some(chains[1 - k]))
+        });
         let (mut a, mut b) = (a?, b?);
         let title = format!("A is {}, and B is {}", a.title, b.title);
         let mut differs = false;
@@ -226,7 +246,7 @@ impl Figure {
             for (row, column) in (0..left.rows.len().min(right.rows.len()))
                 .flat_map(|row| (0..width).map(move |column| (row, column)))
             {
-                if readings[0].chain.extent() == readings[1].chain.extent()
+                if chains[0].extent() == chains[1].extent()
                     && left.cell(row, column).0 != right.cell(row, column).0
                 {
                     left.looks[row * width + column].mark = Mark::Picked;
@@ -236,6 +256,8 @@ impl Figure {
             }
         }
         for (figure, name) in [(&mut a, "A"), (&mut b, "B")] {
+            differs |= figure.legend.1.iter().any(|(look, _)| look.mark == Mark::Picked);
+            figure.legend.1.retain(|(look, _)| look.mark != Mark::Picked);
             figure.panes.iter_mut().for_each(|pane| {
                 (pane.title, pane.link) = (pane.title.replace("Logical", name), Link::Place)
             });
@@ -264,6 +286,18 @@ impl Look {
             earlier => Look { mark: earlier.max(mark), ..self },
         }
     }
+}
+
+/// The offset in `to` at the index, first axis fastest, that `coordinate` has in `from`.
+fn offset_at_same_index(coordinate: &[i64], from: &Chain, to: &Chain) -> Option<i64> {
+    let mut index =
+        coordinate.iter().zip(from.extent()).rfold(0, |index, (place, size)| index * size + place);
+    let split = |size: &i64| {
+        let place = index % size;
+        index /= size;
+        place
+    };
+    to.offset(&to.extent().iter().map(split).collect::<Vec<_>>()).ok()
 }
 
 /// The places in `range`, but for its first, at which a block of `size` begins.

@@ -65,7 +65,7 @@ const areaOf = ({ pane: { box }, row, column }) => [box[0] + column * box[2], bo
 /** Places the panes, and gives the size of them all. @param {number} zoom */
 function arrange(zoom) {
   const wide = (/** @type {Pane} */ pane) => (Math.min(pane.widest, 24) * 7.3 + 10) / pane.stretch[1];
-  const isSquare = panes.some((pane) => pane.columns.labels.length > 64);
+  const isSquare = panes.some((pane) => pane.columns.labels.length > 32);
   const unit = (/** @type {Pane} */ pane) => Math.max(...panes.filter((other) => other.place[1] === pane.place[1]).map(wide));
   // Far out, cells are square, since there is no text to make room for.
   const cell = (/** @type {Pane} */ pane) => [(isSquare && zoom < 0.5 ? 24 : unit(pane)) * pane.stretch[1] * zoom, 24 * pane.stretch[0] * zoom];
@@ -119,15 +119,19 @@ function drawPane(g, pane) {
   for (const row of height >= 8 ? pane.rows.blocks : []) g.strokeRect(x, y + row * height, across, 0);
   for (const column of width >= 8 ? pane.columns.blocks : []) g.strokeRect(x + column * width, y, 0, down);
   const every = (/** @type {number} */ ratio) => 2 ** Math.max(0, Math.ceil(Math.log2(ratio)));
-  for (const column of visible(pane, 0, every(36 / width))) {
+  const tick = every(36 / width);
+  // Ticks that are whole rows of banks apart would all name the same bank.
+  const isRulerLost = pane.ruler.length > 0 && tick > 1 && pane.ruler.every((bank, column) => column % tick > 0 || bank === pane.ruler[0]);
+  for (const column of visible(pane, 0, tick)) {
     g.fillText(pane.columns.labels[column], x + (column + 0.5) * width, y - 8);
-    g.fillText(pane.ruler[column] ?? "", x + (column + 0.5) * width, y + down + 9);
+    g.fillText(isRulerLost ? "" : (pane.ruler[column] ?? ""), x + (column + 0.5) * width, y + down + 9);
   }
   g.textAlign = "right";
   for (const row of visible(pane, 1, every(14 / height))) g.fillText(pane.rows.labels[row], x - 5, y + (row + 0.5) * height);
-  g.fillText(pane.rows.name, x - 5, y - 8);
+  g.fillText(pane.rows.name, x - 12, y - 12);
   g.fillText(pane.ruler.length ? "bank" : "", x - 5, y + down + 9);
-  Object.assign(g, { textAlign: "left", fillStyle: "#222", font: `13px ${FONT}` }).fillText(pane.title, x, y - 26);
+  Object.assign(g, { textAlign: "left" }).fillText(isRulerLost ? "0-31 in every 128 bytes" : "", x, y + down + 9);
+  Object.assign(g, { fillStyle: "#222", font: `13px ${FONT}` }).fillText(pane.title, x, y - 26);
   g.textAlign = "center";
 }
 
