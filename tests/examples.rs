@@ -176,3 +176,19 @@ fn mma_fragments() {
         );
     }
 }
+
+#[test]
+fn bank_conflicts() {
+    let table = example("06_bank_conflicts", "--pad=0:1", 0).stdout;
+    let cells = |layout: &str| {
+        let line = table.lines().rfind(|line| line.contains(layout)).unwrap();
+        line.rsplit(|c: char| !c.is_ascii_digit())
+            .filter(|it| !it.is_empty())
+            .take(4)
+            .collect::<Vec<_>>()
+    };
+    // From the right: wavefronts, read ways, write ways, bytes.
+    assert_eq!(cells("Sw<1,0,5>"), ["544", "16", "1", "4096"]);
+    assert_eq!(cells("(33,1)"), ["64", "1", "1", "4220"]);
+    assert_eq!(cells("solver"), ["64", "1", "1", "4096"]);
+}

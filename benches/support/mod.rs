@@ -47,7 +47,8 @@ pub fn side_by_side<const N: usize>(
                 let ended =
                     command.spawn().and_then(|mut child| child.wait4()).expect("the program runs");
                 times.push(start.elapsed().as_secs_f64() * 1e3);
-                assert!(ended.status.success(), "{command:?} failed");
+                // A status of 1 is a finding.
+                assert!(matches!(ended.status.code(), Some(0 | 1)), "{command:?} failed");
                 *peak = ended.rusage.maxrss.max(*peak);
             }
         }

@@ -1,12 +1,14 @@
-//! What a layout's offsets add up to: overlaps, vectors and hardware modes. None of it visits every
-//! coordinate of an ordinary layout.
+//! What a layout's offsets add up to: overlaps, vectors, hardware modes and bank conflicts.
 
+pub mod banks;
 mod coverage;
 mod hardware;
 #[cfg(test)]
 mod laws;
+mod search;
 mod vector;
 
 pub use coverage::distinct_offsets;
 pub use hardware::HardwareMode;
+pub use search::{Candidate, Change, search};
 pub use vector::{Break, Vector, widest_vector};

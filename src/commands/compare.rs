@@ -9,7 +9,7 @@ use super::output::Format;
 use super::picture::Picture;
 use super::{Error, tell, tell_notes};
 use crate::CommandLine;
-use crate::layout::{Chain, IntTuple};
+use crate::layout::IntTuple;
 use crate::view::Figure;
 
 const ABOUT: &str = "\
@@ -46,7 +46,7 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let verdict = if a.size() != b.size() {
         format!("different: {extents}")
     } else if let Some(coordinate) = a.first_difference(b)? {
-        let in_b = same_index(&coordinate, a, b);
+        let in_b = a.same_index(&coordinate, b);
         if a.extent() == b.extent() {
             picture.options.look_at(&coordinate);
         }
@@ -80,16 +80,4 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         picture.write(&figure)?;
     }
     Ok(status)
-}
-
-/// The coordinate in `to` that has the same index, first axis fastest, as `coordinate` in `from`.
-fn same_index(coordinate: &[i64], from: &Chain, to: &Chain) -> Vec<i64> {
-    let mut index =
-        coordinate.iter().zip(from.extent()).rfold(0, |index, (place, size)| index * size + place);
-    let split = |size: &i64| {
-        let place = index % size;
-        index /= size;
-        place
-    };
-    to.extent().iter().map(split).collect()
 }

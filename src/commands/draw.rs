@@ -23,6 +23,8 @@ Usage:
   tilescope eval EXPR          evaluate CuTe's layout algebra
   tilescope info LAYOUT        size, overlaps, widest vector, swizzle, and the simplest CuTe form
   tilescope compare A B        whether two layouts are equal, or where they differ
+  tilescope banks LAYOUT …     the bank conflicts of each --read and --write
+  tilescope swizzle LAYOUT …   the simplest swizzle or padding that removes them
 
 Examples:
   tilescope RowMajor --extent=16,16

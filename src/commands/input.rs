@@ -79,16 +79,18 @@ impl Input {
         })
     }
 
+    /// Only the low bits of an address matter.
+    pub fn base(&self) -> Option<i64> {
+        self.base.map(|base| (base % (1 << 56)) as i64)
+    }
+
     pub fn reader(self) -> Result<Reader, Error> {
+        let base = self.base();
         let reader = Reader::new()
             .catalogue(self.definitions.catalogue()?)
             .extent(self.extent)
             .stride(self.stride);
-        // Only the low bits of an address matter.
-        let reader = reader
-            .dtype(self.dtype)
-            .swizzle_unit(self.swizzle_unit)
-            .base(self.base.map(|base| (base % (1 << 56)) as i64));
+        let reader = reader.dtype(self.dtype).swizzle_unit(self.swizzle_unit).base(base);
         Ok(self.defines.iter().fold(reader, |reader, Define(name, text)| reader.define(name, text)))
     }
 }

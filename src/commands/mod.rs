@@ -1,15 +1,18 @@
 //! The commands: options in, calls to the library, results out.
 
+mod banks;
 mod compare;
 mod draw;
 mod error;
 mod eval;
 mod info;
 mod input;
+mod kernel;
 mod list;
 mod output;
 mod owners;
 mod picture;
+mod swizzle;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -21,8 +24,14 @@ use error::Error;
 type Command = fn(CommandLine) -> Result<ExitCode, Error>;
 
 /// Any other first word is a layout to draw.
-const COMMANDS: [(&str, Command); 4] =
-    [("list", list::run), ("eval", eval::run), ("info", info::run), ("compare", compare::run)];
+const COMMANDS: [(&str, Command); 6] = [
+    ("list", list::run),
+    ("eval", eval::run),
+    ("info", info::run),
+    ("compare", compare::run),
+    ("banks", banks::run),
+    ("swizzle", swizzle::run),
+];
 
 /// Runs the command that `args` name, and gives its exit status.
 pub fn run(mut args: Vec<OsString>) -> ExitCode {

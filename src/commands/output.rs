@@ -86,10 +86,17 @@ impl Output {
             }
             _ => false,
         };
-        match self
-            .write(|out| if is_json { writeln!(out, "{data}") } else { writeln!(out, "{text}") })
-        {
-            // The exit status still has a finding to tell.
+        self.write_finding(
+            |out| if is_json { writeln!(out, "{data}") } else { writeln!(out, "{text}") },
+        )
+    }
+
+    /// A closed pipe is no error here, since the exit status still has a finding to tell.
+    pub fn write_finding(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        match self.write(write) {
             Err(Error::Write { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             result => result,
         }

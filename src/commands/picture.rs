@@ -37,10 +37,18 @@ impl Picture {
             "vectorize",
             "slots in a cell, written as a range if they are consecutive",
         ))?;
-        let window: Option<Window> =
-            cmd.get_argument(("window", "only these rows and columns of cells, ends included"))?;
         let color_by = cmd
             .get_argument(("color-by", "column, row, offset, bank, tile, thread, warp or none"))?;
+        let mut picture = Self::read_plain(cmd)?;
+        picture.options.vectorize = vectorize.map_or(1, |Positive(slots)| slots);
+        picture.options.color_by = color_by;
+        Ok(picture)
+    }
+
+    /// For a figure whose cells and colours are fixed.
+    pub fn read_plain(cmd: &mut CommandLine) -> Result<Self, Error> {
+        let window: Option<Window> =
+            cmd.get_argument(("window", "only these rows and columns of cells, ends included"))?;
         let when = |text: &str| {
             choice(text.as_ref(), &[("auto", None), ("always", Some(true)), ("never", Some(false))])
         };
@@ -49,15 +57,19 @@ impl Picture {
         let output = Output::read(cmd)?;
         let format = output.format()?;
         let crop_to = (format == Format::Table && window.is_none()).then_some(READABLE);
-        let vectorize = vectorize.map_or(1, |Positive(slots)| slots);
-        let options = Options {
-            vectorize,
-            window: window.unwrap_or_default(),
-            color_by,
-            crop_to,
-            ..Options::default()
-        };
+        let options = Options { window: window.unwrap_or_default(), crop_to, ..Options::default() };
         Ok(Self { options, output, format, color })
+    }
+
+    /// Writes `text`, and under it `figure` as a table.
+    pub fn write_under(&self, text: &str, figure: Option<&Figure>) -> Result<(), Error> {
+        self.output.write_finding(|out| {
+            writeln!(out, "{text}")?;
+            figure.map_or(Ok(()), |figure| {
+                writeln!(out)?;
+                render::table(figure, self.terminal(), out)
+            })
+        })
     }
 
     pub fn write(&self, figure: &Figure) -> Result<(), Error> {

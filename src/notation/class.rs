@@ -42,6 +42,7 @@ impl Evaluator<'_> {
             .iter()
             .map(|group| self.instantiate_best(group, arguments.clone(), caller))
             .collect::<Result<Vec<_>, _>>()?;
+        self.record_atom(matches, &values);
         if values.windows(2).any(|pair| pair[0].to_string() != pair[1].to_string()) {
             let prefixes: Vec<_> = groups
                 .iter()

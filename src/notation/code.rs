@@ -1,6 +1,6 @@
 //! Layouts as source code. A cropped chain is written whole, since CuTe has no crop.
 
-use crate::layout::{Chain, IntTuple, Layout, Stage};
+use crate::layout::{Chain, IntTuple, Layout, Mode, Stage};
 
 /// CuTe C++, for use after `using namespace cute`.
 ///
@@ -80,6 +80,71 @@ pub fn python(chain: &Chain) -> String {
         };
         format!("cute.make_composed_layout({function}, {offset}, {inner})")
     })
+}
+
+/// A C expression for the offset at `row` and `col`, or at `i0`, `i1`, … if the rank is not 2. Each
+/// stage may repeat all that came before, so a long chain has none.
+///
+/// ```
+/// let chain = "Sw<3,3,3> o (8,64):(64,1)".parse()?;
+/// let code = "(row * 64 + col) ^ (((row * 64 + col) >> 3) & 56)";
+/// assert_eq!(tilescope::notation::code::c(&chain).unwrap(), code);
+/// # Ok::<(), tilescope::notation::Error>(())
+/// ```
+pub fn c(chain: &Chain) -> Option<String> {
+    const LONGEST: usize = 1 << 14;
+    let name = |axis: usize| {
+        if chain.rank() == 2 { ["row", "col"][axis].into() } else { format!("i{axis}") }
+    };
+    let terms = chain
+        .inner()
+        .modes()
+        .iter()
+        .enumerate()
+        .flat_map(|(axis, mode)| c_terms(mode, &name(axis)));
+    let sum = |terms: Vec<String>| if terms.is_empty() { "0".into() } else { terms.join(" + ") };
+    let mut code = sum(terms.collect());
+    // Swizzles that do not read each other's changes can all read the offset from before the first.
+    let (mut before, mut changed) = (None, 0);
+    for stage in chain.outer() {
+        if !matches!(stage, Stage::Swizzle(swizzle) if swizzle.source_mask() & changed == 0) {
+            (before, changed) = (None, 0);
+        }
+        code = match stage {
+            Stage::Offset(constant) => format!("({code}) + {constant}"),
+            Stage::Layout(layout) => sum(c_terms(layout, &format!("({code})"))),
+            Stage::Swizzle(swizzle) => {
+                let input = before.get_or_insert_with(|| {
+                    code = format!("({code})");
+                    code.clone()
+                });
+                let way = if swizzle.shift() < 0 { "<<" } else { ">>" };
+                changed |= swizzle.target_mask();
+                format!(
+                    "{code} ^ (({input} {way} {}) & {})",
+                    swizzle.shift().abs(),
+                    swizzle.target_mask()
+                )
+            }
+        };
+        if code.len() > LONGEST {
+            return None;
+        }
+    }
+    Some(code)
+}
+
+/// What each mode of `layout` adds for this index.
+fn c_terms(layout: &Layout, index: &str) -> Vec<String> {
+    let modes = Mode::coalesce(layout.leaves());
+    let term = |(place, (mode, weight)): (usize, (Mode, i64))| {
+        let step = |is_needed: bool, text: String| if is_needed { text } else { String::new() };
+        let divided = step(weight > 1, format!(" / {weight}"));
+        let wrapped = step(place + 1 < modes.len(), format!(" % {}", mode.size));
+        let scaled = step(mode.stride != 1, format!(" * {}", mode.stride));
+        (mode.stride != 0).then(|| format!("{index}{divided}{wrapped}{scaled}"))
+    };
+    Mode::weighted(&modes).enumerate().filter_map(term).collect()
 }
 
 /// The outer stages as CuTe takes them: each a function, with the offset that is added before it.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::parse::syntax::{Expr, Form};
 use super::source::Source;
-use super::value::{Pointer, Value};
+use super::value::{MAX_PARTS, Pointer, Value};
 use super::{Error, ErrorKind, MAX_DEPTH, Reader, Reading};
 use crate::layout::{Chain, IntTuple, Layout};
 
@@ -40,6 +40,8 @@ pub(super) struct Evaluator<'a> {
     /// How many numbers of that extent and stride have filled a `?`.
     pub filled: [usize; 2],
     pub used_swizzle_unit: bool,
+    /// Whether an atom of NVIDIA's has been named, and one of AMD's.
+    pub has_atoms: [bool; 2],
     pub notes: Vec<String>,
     /// The working of each divide and product, if it is wanted.
     pub steps: Option<Vec<String>>,
@@ -57,6 +59,7 @@ impl<'a> Evaluator<'a> {
             used: [false; 2],
             filled: [0; 2],
             used_swizzle_unit: false,
+            has_atoms: [false; 2],
             notes: Vec::new(),
             steps: None,
             definition_depth: 0,
@@ -84,7 +87,11 @@ impl<'a> Evaluator<'a> {
         scope: &Scope<'_>,
         convert: impl FnOnce(&mut Self, Value) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let value = self.metered(&expr.form, scope);
+        let mut value = self.metered(&expr.form, scope);
+        // Every spelling of a pointer to global memory has this word in it.
+        if let Ok(Value::Pointer(pointer)) = &mut value {
+            pointer.is_global |= scope.source.slice(expr.span).contains("gmem");
+        }
         value
             .and_then(|value| convert(self, value))
             .map_err(|error| error.at(scope.source, expr.span))
@@ -145,6 +152,17 @@ impl<'a> Evaluator<'a> {
                 let branch = if self.int(&parts[0], scope)? != 0 { 1 } else { 2 };
                 self.eval(&parts[branch], scope)
             }
+            Form::Range(ends) => {
+                let (first, last) = (self.int(&ends[0], scope)?, self.int(&ends[1], scope)?);
+                if first > last {
+                    return Err(Error::expected(
+                        "a range that counts up",
+                        format!("{first}..{last}"),
+                    ));
+                }
+                // One more than a value may hold is enough to be refused.
+                Ok(Value::Tuple((first..=last).take(MAX_PARTS + 1).map(Value::Int).collect()))
+            }
             Form::Strided(parts) => self.strided(&parts[0], &parts[1], scope),
             Form::Chain(stages) => {
                 self.each(stages, scope).and_then(|stages| self.chain(stages, scope))
@@ -199,7 +217,7 @@ impl<'a> Evaluator<'a> {
     ) -> Result<Value, Error> {
         Ok(Value::Pointer(match self.eval(element, scope)? {
             Value::Pointer(pointer) => Pointer { address, ..pointer },
-            width => Pointer { bits: Some(width.bits()?), address, swizzle: None },
+            width => Pointer { bits: Some(width.bits()?), address, ..Pointer::default() },
         }))
     }
 

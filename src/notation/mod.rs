@@ -1,6 +1,7 @@
 //! Text to layouts and back: the notation that users type or paste, and the catalogue that is
 //! written in it.
 
+mod accesses;
 mod arithmetic;
 mod builtins;
 mod catalogue;
@@ -20,6 +21,7 @@ mod stages;
 mod threads;
 mod value;
 
+pub use accesses::Kernel;
 pub use catalogue::{Catalogue, Entry};
 pub use dtype::Dtype;
 pub use error::{Error, ErrorKind};

@@ -37,6 +37,9 @@ impl Evaluator<'_> {
         let entries = self.reader.catalogue.named(path, scope.source.is_built_in);
         let value = match function {
             _ if !entries.is_empty() => self.instantiate(&entries, template, scope)?,
+            _ if path == "lanes" && arguments.is_some() => {
+                return self.lanes(arguments.unwrap_or_default(), scope);
+            }
             Some(function) if function.is_type && name.template.is_some() => {
                 function.call(self, Vec::new(), positional(template), scope)?
             }

@@ -28,7 +28,9 @@ pub struct Reader {
     pub(super) dtype: Option<Dtype>,
     pub(super) swizzle_unit: Option<SwizzleUnit>,
     pub(super) base: Option<i64>,
-    defines: Vec<(String, String)>,
+    /// The lanes that `lanes(…)` runs over, if not 32.
+    pub(super) warp: Option<usize>,
+    pub(super) defines: Vec<(String, String)>,
 }
 
 /// What a swizzle in the DSL's spelling acts on.
@@ -145,7 +147,7 @@ impl Reader {
         Ok(Evaluation { value, steps: evaluator.steps.unwrap_or_default(), notes: evaluator.notes })
     }
 
-    fn evaluator(&self) -> Result<Evaluator<'_>, Error> {
+    pub(super) fn evaluator(&self) -> Result<Evaluator<'_>, Error> {
         let mut evaluator = Evaluator::new(self);
         for (name, text) in &self.defines {
             let value = evaluator.read(text, &mut Names::new(), |_, value, _, _| Ok(value));
@@ -176,7 +178,7 @@ impl Reader {
 
 impl Evaluator<'_> {
     /// Runs the statements of `text`, and converts the value of the last.
-    fn read<T>(
+    pub(super) fn read<T>(
         &mut self,
         text: &str,
         names: &mut Names,
@@ -242,7 +244,7 @@ impl Evaluator<'_> {
     }
 
     /// The text's value as a layout, with the options applied.
-    fn finish(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
+    pub(super) fn finish(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
         let mut reading = match value.clone().unwrapped() {
             Value::Threads(_) if self.reader.dimensions.extent.is_some() && self.filled[0] == 0 => {
                 return Err(Error::options(
@@ -292,7 +294,7 @@ impl Evaluator<'_> {
     }
 
     /// An option that changed nothing was probably misunderstood.
-    fn check_options(&mut self, used_stride: bool) -> Result<(), Error> {
+    pub(super) fn check_options(&mut self, used_stride: bool) -> Result<(), Error> {
         if self.reader.dimensions.stride.is_some() && !used_stride {
             return Err(Error::options(
                 "this layout has its strides in its text, so --stride does not apply",

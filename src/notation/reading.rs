@@ -14,6 +14,8 @@ pub struct Reading {
     pub element_bits: Option<u32>,
     /// The byte address of offset 0, if it is known.
     pub address: Option<i64>,
+    /// Whether its pointer is to global memory.
+    pub is_global: bool,
     /// The tiles that it deals out to threads, if it is an MMA, a copy or one of their operands. The
     /// chain is then the thread-value layout of the last.
     pub operands: Vec<Operand>,
@@ -79,6 +81,7 @@ impl From<Chain> for Reading {
             chain,
             element_bits: None,
             address: None,
+            is_global: false,
             operands: Vec::new(),
             tiling: None,
             notes: Vec::new(),

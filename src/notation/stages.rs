@@ -117,6 +117,7 @@ impl Evaluator<'_> {
         let tensor = Reading {
             element_bits,
             address: pointer.address,
+            is_global: pointer.is_global,
             is_tensor: true,
             is_unit_open: false,
             ..inner

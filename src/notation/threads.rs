@@ -82,10 +82,14 @@ impl fmt::Display for Threads {
                         element_bits,
                         usual_bits: [usual, line],
                         widest,
+                        is_async,
                     }: &CopyAtom| {
-            let optional = [("element", element_bits), ("widest", widest)].map(|(name, bits)| {
-                bits.map(|bits| format!(", {name}={bits}")).unwrap_or_default()
-            });
+            let optional = [
+                ("element", element_bits),
+                ("widest", widest),
+                ("is_async", &is_async.then_some(1)),
+            ]
+            .map(|(name, bits)| bits.map(|bits| format!(", {name}={bits}")).unwrap_or_default());
             format!(
                 "threads={threads}, S={source}, D={destination}, reference={reference}, usual=({usual},{line}){}",
                 optional.concat()

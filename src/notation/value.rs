@@ -9,9 +9,10 @@ use super::reading::{dsl_spelling, is_ambiguous};
 use super::threads::Threads;
 use super::{Dtype, Error, ErrorKind, MAX_DEPTH, Reading};
 use crate::layout::{Chain, Coordinate, IntTuple, Layout, Swizzle};
+use crate::thread::Access;
 
 /// A tuple can double with each line of a text, so its size needs a limit of its own.
-const MAX_PARTS: usize = 1 << 12;
+pub(super) const MAX_PARTS: usize = 1 << 12;
 
 #[derive(Clone, Debug)]
 pub(super) enum Value {
@@ -37,6 +38,8 @@ pub(super) enum Value {
     Threads(Arc<Threads>),
     /// One thread of a tiled MMA or copy.
     Slice(Arc<Threads>, i64),
+    /// Its direction is set where it is used.
+    Access(Arc<Access>),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,6 +48,7 @@ pub(super) struct Pointer {
     pub address: Option<i64>,
     /// It acts on byte addresses.
     pub swizzle: Option<Swizzle>,
+    pub is_global: bool,
 }
 
 /// A definition with its template arguments, still waiting for an extent and a stride.
@@ -220,6 +224,7 @@ impl fmt::Display for Value {
             }
             Value::Unknown { .. } => f.write_str("?"),
             Value::Underscore => f.write_str("_"),
+            Value::Access(_) => f.write_str("an access, for --read or --write"),
             Value::Word(word) => f.write_str(word),
             Value::Threads(threads) => threads.fmt(f),
             Value::Slice(threads, thread) => write!(f, "{threads}.get_slice({thread})"),

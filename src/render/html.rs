@@ -47,6 +47,7 @@ fn pane(figure: &Figure, pane: &Pane) -> Value {
         Link::Slots { first, row, cell } => {
             json!({ "kind": "slots", "first": first.to_string(), "row": row.to_string(), "cell": cell })
         }
+        Link::Lanes => json!({ "kind": "lanes" }),
         Link::Place => json!({ "kind": "place" }),
         Link::Owners { is_paired } => {
             json!({ "kind": if is_paired { "paired-owners" } else { "owners" } })

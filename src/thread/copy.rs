@@ -36,6 +36,8 @@ pub struct CopyAtom {
     pub usual_bits: [u32; 2],
     /// If it vectorizes by itself: the most bits that it moves at once.
     pub widest: Option<u32>,
+    /// Whether it is `cp.async`.
+    pub is_async: bool,
 }
 
 impl CopyAtom {

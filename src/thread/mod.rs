@@ -1,5 +1,6 @@
 //! Which thread holds which element: thread-value layouts, MMAs and copies, alone or tiled.
 
+mod access;
 mod copy;
 mod error;
 mod mma;
@@ -7,6 +8,7 @@ mod operand;
 mod owners;
 mod partition;
 
+pub use access::{Access, Direction, Instruction, Pattern};
 pub use copy::{CopyAtom, Side, TiledCopy};
 pub use error::Error;
 pub use mma::{MmaAtom, Role, TiledMma};

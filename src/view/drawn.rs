@@ -153,7 +153,7 @@ impl Figure {
                     let offset = grid.label.parts[0].origin + value;
                     let look = look.with(&painter, &options, &coordinate, offset);
                     let differs = other.is_some_and(|other| {
-                        offset_at_same_index(&coordinate, &cute.chain, other) != Some(offset)
+                        other.offset(&cute.chain.same_index(&coordinate, other)) != Ok(offset)
                     });
                     if differs { Look { mark: Mark::Picked, ..look } } else { look }
                 },
@@ -286,18 +286,6 @@ impl Look {
             earlier => Look { mark: earlier.max(mark), ..self },
         }
     }
-}
-
-/// The offset in `to` at the index, first axis fastest, that `coordinate` has in `from`.
-fn offset_at_same_index(coordinate: &[i64], from: &Chain, to: &Chain) -> Option<i64> {
-    let mut index =
-        coordinate.iter().zip(from.extent()).rfold(0, |index, (place, size)| index * size + place);
-    let split = |size: &i64| {
-        let place = index % size;
-        index /= size;
-        place
-    };
-    to.offset(&to.extent().iter().map(split).collect::<Vec<_>>()).ok()
 }
 
 /// The places in `range`, but for its first, at which a block of `size` begins.

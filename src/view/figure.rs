@@ -113,6 +113,8 @@ pub(crate) enum Link {
     Place,
     /// A cell's text is its owners. If paired, its partner is at the same place.
     Owners { is_paired: bool },
+    /// A cell's text is a lane's address, and it has no partner.
+    Lanes,
 }
 
 /// One grid of a figure.

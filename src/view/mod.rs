@@ -1,6 +1,7 @@
 //! Layouts to cells. A view decides what each cell holds; a format only writes them.
 
 mod band;
+mod banks;
 mod drawn;
 mod error;
 mod figure;

@@ -156,7 +156,7 @@ fn pointer(parts: Vec<Value>) -> Result<Value, Error> {
             Value::Pointer(inner) => {
                 pointer = Pointer { swizzle: pointer.swizzle.or(inner.swizzle), ..inner }
             }
-            Value::Word(_) => {}
+            Value::Word(word) => pointer.is_global |= word == "gmem",
             other => return Err(other.is_not("a pointer's type, space, alignment or swizzle")),
         }
     }

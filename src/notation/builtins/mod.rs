@@ -1,5 +1,6 @@
 //! The functions, templates and constants that the notation has built in.
 
+mod access;
 mod algebra;
 mod construct;
 mod integers;
@@ -8,6 +9,7 @@ mod threads;
 
 use std::collections::VecDeque;
 
+pub(super) use access::access;
 pub(super) use integers::round_up;
 pub(super) use threads::operand;
 
@@ -64,6 +66,7 @@ fn functions() -> impl Iterator<Item = &'static Function> {
         modes::FUNCTIONS,
         algebra::FUNCTIONS,
         threads::FUNCTIONS,
+        access::FUNCTIONS,
     ]
     .into_iter()
     .flatten()
@@ -88,6 +91,9 @@ pub(super) fn constant(path: &str) -> Option<Value> {
             | (Some("Saturate"), "True" | "False")
     ) {
         return Some(Value::Word(name.to_owned().into()));
+    }
+    if let Some(access) = access::named(path) {
+        return Some(access);
     }
     Some(match name {
         "_" | "X" | "None" | "Underscore" => Value::Underscore,

@@ -30,6 +30,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
             "widest?",
             "tiled_layout?",
             "tiler?",
+            "is_async?",
         ],
         copy,
     ),
@@ -240,10 +241,13 @@ fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
         element_bits,
         usual_bits,
         widest: call.optional().map(Value::bits).transpose()?,
+        is_async: false,
     };
-    let Some(reference) = call.optional() else { return Ok(Threads::Copy(atom).into()) };
+    let (reference, tiler) = (call.optional(), axes(call)?);
+    let atom = CopyAtom { is_async: call.optional().map_or(Ok(0), Value::int)? != 0, ..atom };
+    let Some(reference) = reference else { return Ok(Threads::Copy(atom).into()) };
     let reference = call.evaluator.plain(reference, "copy", call.scope)?;
-    Ok(Threads::TiledCopy(TiledCopy::with_layout(atom, reference, axes(call)?)?).into())
+    Ok(Threads::TiledCopy(TiledCopy::with_layout(atom, reference, tiler)?).into())
 }
 
 /// The DSL does not print a copy's reference layout, so it is taken from the instruction that has

@@ -158,7 +158,12 @@ impl Parser<'_> {
         let keyword =
             (self.peek(0).kind == Kind::Name && self.text(1) == "=").then(|| self.text(0).into());
         self.skip(if keyword.is_some() { 2 } else { 0 });
-        Ok(Argument { keyword, value: self.expression()? })
+        let (start, mut value) = (self.peek(0), self.expression()?);
+        if self.eat("..") {
+            let range = Form::Range([value, self.expression()?].into());
+            value = self.node(start, range);
+        }
+        Ok(Argument { keyword, value })
     }
 
     fn primary(&mut self) -> Result<Expr, Error> {

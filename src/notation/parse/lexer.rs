@@ -32,7 +32,8 @@ pub(in crate::notation) struct Token {
 }
 
 /// `>>` and `>=` are left as two tokens, because their first may close template arguments.
-const LONG_SYMBOLS: [&str; 10] = ["...", "::", "==", "!=", "<=", "<<", "&&", "||", "//", "**"];
+const LONG_SYMBOLS: [&str; 11] =
+    ["...", "..", "::", "==", "!=", "<=", "<<", "&&", "||", "//", "**"];
 
 /// The tokens of `span`, ending with [`Kind::End`]. Nothing is an error until the parser meets it.
 pub(super) fn lex(text: &str, span: Span, dialect: Dialect) -> Vec<Token> {

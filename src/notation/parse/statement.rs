@@ -67,7 +67,11 @@ pub(in crate::notation) fn program(
 fn dialect(source: &Source) -> Option<Dialect> {
     let tokens = lex(&source.text, source.whole(), Dialect::Cpp);
     let text = |index: usize| tokens.get(index).map_or("", |token| source.slice(token.span));
+    // `lanes(…)` is tilescope's own: its keywords are no sign of Python, and a `//` in it is.
+    let has_lanes = (0..tokens.len()).any(|index| (text(index), text(index + 1)) == ("lanes", "("));
     let is_python = |index| match (text(index), text(index + 1), text(index + 2)) {
+        ("lanes", "(", _) => source.text[tokens[index].span.start..].contains("//"),
+        ("(" | ",", _, "=") if has_lanes => false,
         ("cute" | "cutlass" | "self", ".", _) | ("import" | "else", ..) | ("(" | ",", _, "=") => {
             true
         }

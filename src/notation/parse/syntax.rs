@@ -46,6 +46,8 @@ pub(in crate::notation) enum Form {
     Arithmetic(Box<Expr>, Vec<(Operator, Expr)>),
     /// `condition ? yes : no`
     Conditional(Box<[Expr; 3]>),
+    /// `first..last`, as an argument.
+    Range(Box<[Expr; 2]>),
     /// `shape:stride`
     Strided(Box<[Expr; 2]>),
     /// `A o B o C`

@@ -198,6 +198,10 @@ function describe(spot) {
   const { pane, row, column } = spot;
   const [start] = offsetsOf(spot)[0] ?? [];
   const place = `(${pane.rows.labels[row]}, ${pane.columns.labels[column]})`;
+  if (pane.link.kind === "lanes") {
+    const asks = textOf(spot) ? `asks for byte ${textOf(spot)}` : "asks for nothing";
+    return `${pane.title}: lane ${pane.rows.labels[row]} ${asks} in ${pane.columns.name} ${pane.columns.labels[column]}`;
+  }
   const what = pane.link.kind === "slots" ? `offset ${start} holds ${textOf(spot) || "nothing"}`
     : start === undefined ? `${place} is held by ${textOf(spot) || "no thread"}` : `coordinate ${place} is at offset ${textOf(spot)}`;
   if (start === undefined || !figure.addressing) return `${pane.title}: ${what}`;

@@ -1,0 +1,256 @@
+//! What an access to a tile costs: bank conflicts in shared memory, and sectors in global memory.
+
+mod arch;
+mod cost;
+mod error;
+mod trace;
+mod walk;
+
+use std::ops::Range;
+
+pub use arch::Arch;
+pub use cost::Cost;
+pub use error::Error;
+
+pub(crate) use cost::{INACTIVE, Meter, SECTOR};
+
+use super::HardwareMode;
+use crate::layout::{self, Chain};
+use crate::thread::{Access, Instruction, Pattern};
+
+/// Where a tile lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// Shared memory, or AMD's LDS.
+    Shared,
+    /// Global memory.
+    Global,
+}
+
+/// A tile in the memory of some GPU.
+///
+/// ```
+/// use tilescope::analysis::banks::Buffer;
+/// use tilescope::thread::{Access, Direction, Pattern};
+///
+/// let column = Access::new(Direction::Read, Pattern::Columns { bytes: 4 });
+/// assert_eq!(Buffer::new("(32,32):(32,1)".parse()?, 32).measure(&column)?.cost.ways, 32);
+/// assert_eq!(Buffer::new("(32,32):(33,1)".parse()?, 32).measure(&column)?.cost.ways, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    /// Its layout.
+    pub chain: Chain,
+    /// The width of an element.
+    pub bits: u32,
+    /// The byte address of offset 0.
+    pub base: i64,
+    /// The GPU.
+    pub arch: Arch,
+    /// The kind of memory.
+    pub space: Space,
+    /// The coordinates that accesses cover, for as many axes as are restricted.
+    pub window: Vec<Range<i64>>,
+}
+
+/// What one access costs.
+#[derive(Clone, Debug)]
+pub struct Measurement {
+    /// The bytes that a lane takes, or 0 if the access goes through a descriptor.
+    pub width: i64,
+    /// How many instructions all warps issue together.
+    pub instructions: i64,
+    /// The sum over those.
+    pub cost: Cost,
+    /// The first of the costliest instructions.
+    pub worst: Option<Worst>,
+    /// For an access through a descriptor, the mode that describes the layout, if one does.
+    pub descriptor: Option<Option<HardwareMode>>,
+    /// What limits the result: a rule that is uncertain, or lanes that fall outside the tile.
+    pub notes: Vec<String>,
+}
+
+impl Measurement {
+    /// Whether the access is legal, and costs no more than it must.
+    pub fn is_clean(&self) -> bool {
+        self.cost.excess == 0 && self.descriptor != Some(None)
+    }
+}
+
+/// One instruction, lane by lane.
+#[derive(Clone, Debug)]
+pub struct Worst {
+    /// Its place among the instructions, from 0.
+    pub index: i64,
+    /// Its own cost.
+    pub cost: Cost,
+    /// The lanes that give an address.
+    pub lanes: Vec<Lane>,
+    /// How many banks serve it, or 0 in global memory.
+    pub banks: usize,
+    /// The phase and the bank with the most different words.
+    pub busiest: [usize; 2],
+}
+
+/// One lane of an instruction.
+#[derive(Clone, Debug)]
+pub struct Lane {
+    /// Its number in the warp.
+    pub number: usize,
+    /// Where its piece starts in the tile.
+    pub coordinate: Vec<i64>,
+    /// Where its piece starts in memory, in bytes.
+    pub address: i64,
+    /// Lanes conflict only within a phase.
+    pub phase: usize,
+    /// The first bank of its piece.
+    pub bank: usize,
+    /// How many different words that bank serves in that phase.
+    pub ways: i64,
+}
+
+impl Buffer {
+    /// The whole of a tile of `bits`-wide elements, at the start of NVIDIA's shared memory.
+    pub fn new(chain: Chain, bits: u32) -> Self {
+        Self { chain, bits, base: 0, arch: Arch::NVIDIA, space: Space::Shared, window: Vec::new() }
+    }
+
+    /// The cost of `access`, summed over every warp and instruction.
+    pub fn measure(&self, access: &Access) -> Result<Measurement, Error> {
+        let mut measurement = Measurement {
+            width: 0,
+            instructions: 0,
+            cost: Cost::default(),
+            worst: None,
+            descriptor: None,
+            notes: Vec::new(),
+        };
+        if access.instruction.takes_descriptor() {
+            return Ok(Measurement { descriptor: Some(self.descriptor(access)?), ..measurement });
+        }
+        let (meter, trace) = self.trace(access)?;
+        let lanes = self.arch.lanes();
+        let costs: Vec<_> = trace.addresses.chunks(lanes).map(|all| meter.cost(all)).collect();
+        if let Some((index, &cost)) = costs.iter().enumerate().rev().max_by_key(|(_, cost)| **cost)
+        {
+            let [addresses, places] =
+                [&trace.addresses, &trace.places].map(|all| &all[index * lanes..][..lanes]);
+            measurement.worst = Some(Worst {
+                index: index as i64,
+                cost,
+                ..self.explain(&meter, addresses, places)
+            });
+        }
+        measurement.notes.extend(meter.doubts.iter().map(|&doubt| doubt.to_owned()));
+        if trace.outside > 0 {
+            measurement.notes.push(format!(
+                "{} pieces reach past the tile; a lane whose piece starts there is inactive",
+                trace.outside
+            ));
+        }
+        let (width, instructions) = (trace.bytes, costs.len() as i64);
+        Ok(Measurement { width, instructions, cost: costs.into_iter().sum(), ..measurement })
+    }
+
+    /// The rules for `access`, and its addresses.
+    pub(crate) fn trace(&self, access: &Access) -> Result<(Meter, trace::Trace), Error> {
+        self.arch.check_has(access.instruction)?;
+        if let Pattern::Values(operand) = &access.pattern
+            && matches!(operand.name, "A" | "B" | "C")
+            && operand.warp != self.arch.lanes() as i64
+        {
+            return Err(Error::Misfit(format!(
+                "this MMA is for warps of {} lanes, and {} has {}",
+                operand.warp,
+                self.arch,
+                self.arch.lanes()
+            )));
+        }
+        let meter =
+            |bytes| Meter::new(self.arch, self.space, access.direction, access.instruction, bytes);
+        if let Pattern::Rows { bytes, .. }
+        | Pattern::Columns { bytes }
+        | Pattern::Lanes { bytes, .. } = access.pattern
+        {
+            meter(bytes)?;
+        }
+        let trace = walk::trace(self, access)?;
+        Ok((meter(trace.bytes)?, trace))
+    }
+
+    fn descriptor(&self, access: &Access) -> Result<Option<HardwareMode>, Error> {
+        let (instruction, direction) = (access.instruction, access.direction);
+        self.arch.check_has(instruction)?;
+        if self.space == Space::Global {
+            return Err(Error::Misfit(format!(
+                "{} is checked against shared memory only",
+                instruction.name()
+            )));
+        } else if instruction != Instruction::Tma && direction == crate::thread::Direction::Write {
+            return Err(Error::WrongDirection { name: instruction.name(), direction });
+        }
+        let mode = HardwareMode::of(&self.chain, self.bits);
+        Ok(mode.filter(|mode| instruction != Instruction::Wgmma || mode.lines == 8))
+    }
+
+    fn explain(&self, meter: &Meter, addresses: &[i64], places: &[i64]) -> Worst {
+        let service = (self.space == Space::Shared).then(|| meter.served(addresses).1);
+        let lane = |number: usize| {
+            let (address, coordinate) =
+                (addresses[number], self.chain.coordinate_at(places[number]));
+            let (phase, bank, ways) = service.map_or((0, 0, 0), |service| {
+                let phase =
+                    service.phases.iter().position(|all| all.contains(&number)).unwrap_or(0);
+                let bank = service.bank(address);
+                (phase, bank, service.loads(&service.phases[phase], addresses)[bank].into())
+            });
+            Lane { number, coordinate, address, phase, bank, ways }
+        };
+        let lanes: Vec<_> = (0..addresses.len())
+            .filter(|&number| addresses[number] != INACTIVE)
+            .map(lane)
+            .collect();
+        let busiest = lanes
+            .iter()
+            .rev()
+            .max_by_key(|lane| lane.ways)
+            .map_or([0, 0], |lane| [lane.phase, lane.bank]);
+        Worst {
+            index: 0,
+            cost: Cost::default(),
+            lanes,
+            banks: service.map_or(0, |service| service.banks),
+            busiest,
+        }
+    }
+
+    /// How many elements a piece holds.
+    fn elements_in(&self, bytes: i64) -> Result<i64, Error> {
+        let (piece, element) = (bytes.saturating_mul(8), i64::from(self.bits));
+        if element > 0 && piece >= element && piece % element == 0 {
+            Ok(piece / element)
+        } else {
+            Err(Error::SplitsElement { bytes, bits: self.bits })
+        }
+    }
+
+    /// The window on every axis.
+    fn ranges(&self) -> Result<Vec<Range<i64>>, Error> {
+        let (expected, given) = (self.chain.rank(), self.window.len());
+        if given > expected {
+            return Err(layout::Error::WrongRank { expected, given }.into());
+        }
+        let clip = |(axis, &extent): (usize, &i64)| {
+            let range =
+                self.window.get(axis).map_or(0..extent, |range| range.start..range.end.min(extent));
+            if range.start < 0 || range.is_empty() {
+                return Err(
+                    layout::Error::OutsideExtent { axis, coordinate: range.start, extent }.into()
+                );
+            }
+            Ok(range)
+        };
+        self.chain.extent().iter().enumerate().map(clip).collect()
+    }
+}

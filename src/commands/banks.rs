@@ -1,0 +1,233 @@
+//! `tilescope banks [LAYOUT] --read=ACCESS --write=ACCESS`
+
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::input::choice;
+use super::kernel::{self, Kernel, table};
+use super::output::Format;
+use super::picture::Picture;
+use super::{Error, tell_notes};
+use crate::CommandLine;
+use crate::analysis::banks::{Lane, Measurement, Space, Worst};
+use crate::layout::IntTuple;
+use crate::view::Figure;
+
+const ABOUT: &str = "\
+Counts the bank conflicts of each access to a tile, and says which lanes collide.
+
+Usage:
+  tilescope banks [LAYOUT] --read=ACCESS --write=ACCESS [OPTIONS]
+
+Accesses:
+  rows(BYTES[, LANES])   columns(BYTES)   ldmatrix   stmatrix   tma   wgmma
+  lanes(COORD, BYTES[, (LANES…)][, j=0..3])   transposed(ACCESS)   cp_async(ACCESS)
+  an MMA's operand, such as SM80_16x8x16_F32F16F16F32_TN.A, or a tiled copy
+
+Examples:
+  tilescope banks '(128,64):(64,1)' --dtype=f16 --write='rows(16)' --read=ldmatrix
+  tilescope banks --read='lanes(128 * l, 4)'";
+
+pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
+    let mut cmd = cmd.about(ABOUT);
+    let options = kernel::Options::read(&mut cmd)?;
+    let picture = Picture::read_plain(&mut cmd)?;
+    let view = |text: &str| choice(text.as_ref(), &[("report", false), ("banks", true)]);
+    let draws =
+        cmd.get_with(("view", "report, or banks for the lanes of each worst instruction"), view)?;
+    let checks =
+        cmd.check_flag(("check", "exit with 1 if any access conflicts or is not legal"))?;
+    let kernel = options.kernel(cmd.finish()?, &picture.options.window)?;
+    let measurements = kernel.measure()?;
+    tell_notes(&kernel.caveats(&measurements));
+
+    let report = Report { kernel: &kernel, measurements: &measurements };
+    let is_text = matches!(picture.format, Format::Plain | Format::Table);
+    if picture.format == Format::Json {
+        picture.output.report("", report.json())?;
+    } else if draws.unwrap_or(!is_text) {
+        let mut figure = report
+            .figure(false)
+            .ok_or_else(|| Error::Usage("a descriptor has no lanes to draw".into()))?;
+        figure.remarks = report.findings();
+        picture.write(&figure)?;
+    } else if !is_text {
+        return Err(Error::Usage(
+            "the report is text or JSON; this format holds --view=banks".into(),
+        ));
+    } else {
+        let figure = report.figure(true).filter(|_| picture.format == Format::Table);
+        picture.write_under(&report.text(), figure.as_ref())?;
+    }
+    Ok(ExitCode::from(u8::from(checks && !measurements.iter().all(Measurement::is_clean))))
+}
+
+struct Report<'a> {
+    kernel: &'a Kernel,
+    measurements: &'a [Measurement],
+}
+
+impl Report<'_> {
+    fn named(&self) -> impl Iterator<Item = (&String, &Measurement)> {
+        self.kernel.names.iter().zip(self.measurements)
+    }
+
+    fn is_global(&self) -> bool {
+        self.kernel.buffer.space == Space::Global
+    }
+
+    fn title(&self) -> String {
+        let buffer = &self.kernel.buffer;
+        let memory = format!(
+            "{} {} memory",
+            buffer.arch,
+            if self.is_global() { "global" } else { "shared" }
+        );
+        if self.kernel.has_layout {
+            format!("{}, {}-bit elements, {memory}", buffer.chain, buffer.bits)
+        } else {
+            format!("Byte addresses, {memory}")
+        }
+    }
+
+    fn text(&self) -> String {
+        let row = |(name, it): (&String, &Measurement)| {
+            let last = if self.is_global() {
+                format!("{:.1}%", 100.0 * it.cost.efficiency())
+            } else {
+                it.cost.ways.to_string()
+            };
+            let numbers = [it.width, it.instructions, it.cost.total, it.cost.ideal()]
+                .map(|it| it.to_string());
+            [name.clone()].into_iter().chain(numbers).chain([last]).collect()
+        };
+        let rows: Vec<_> =
+            self.named().filter(|(_, it)| it.descriptor.is_none()).map(row).collect();
+        let (unit, last) = match self.kernel.buffer.arch.is_amd() {
+            _ if self.is_global() => ("sectors", "efficiency"),
+            true => ("cycles", "ways"),
+            false => ("wavefronts", "ways"),
+        };
+        let costs = (!rows.is_empty())
+            .then(|| table(&["access", "bytes", "instructions", unit, "ideal", last], rows, 1..6));
+        let parts = [Some(self.title()), costs, Some(self.findings().join("\n"))];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// What each costly or descriptor access does, and then the verdict.
+    fn findings(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for ((name, it), access) in self.named().zip(&self.kernel.accesses) {
+            let engine = access.instruction.name();
+            match (it.descriptor, &it.worst) {
+                (Some(Some(mode)), _) => {
+                    lines.push(format!("{name}: legal, as {}.", mode.description))
+                }
+                (Some(None), _) => lines.push(format!(
+                    "{name}: not legal; the layout is not a tiling of an atom that {engine} takes."
+                )),
+                (_, Some(worst)) if !it.is_clean() => {
+                    lines.extend(self.explain(name, it.width, worst))
+                }
+                _ => {}
+            }
+        }
+        let (arch, excess) = (
+            self.kernel.buffer.arch,
+            self.measurements.iter().map(|it| it.cost.excess).sum::<i64>(),
+        );
+        let advice = if self.kernel.has_layout {
+            " `tilescope swizzle` looks for a better layout."
+        } else {
+            ""
+        };
+        lines.push(match (self.is_global(), excess) {
+            (true, 0) => format!("No sector is wasted on {arch}."),
+            (true, _) => format!("Wasted sectors on {arch}: {excess}."),
+            (_, 0) if self.measurements.iter().all(Measurement::is_clean) => {
+                format!("No bank conflicts on {arch}.")
+            }
+            (_, 0) => format!("Not legal on {arch}.{advice}"),
+            _ => format!("Bank conflicts on {arch}: {excess} above the ideal.{advice}"),
+        });
+        lines
+    }
+
+    fn explain(&self, name: &str, bytes: i64, worst: &Worst) -> Vec<String> {
+        let Worst { index, cost, busiest: [phase, bank], .. } = worst;
+        if self.is_global() {
+            return vec![format!(
+                "{name}: instruction {index} touches {} sectors for {} bytes.",
+                cost.total, cost.useful_bytes
+            )];
+        }
+        let banks = if bytes > 4 {
+            format!("banks {bank}-{}", *bank as i64 + bytes / 4 - 1)
+        } else {
+            format!("bank {bank}")
+        };
+        let lanes = worst.lanes.iter().filter(|lane| [lane.phase, lane.bank] == [*phase, *bank]);
+        // The spaces within an item must not break, so they are put in after wrapping.
+        let item = |lane: &Lane| format!("lane~{}~at~{}", lane.number, self.place(lane));
+        let items = lanes.map(item).collect::<Vec<_>>().join(", ");
+        let wrapped = textwrap::wrap(&items, 96)
+            .into_iter()
+            .map(|line| format!("  {}", line.replace('~', " ")));
+        let head = format!(
+            "{name}: in instruction {index}, these lanes ask {banks} for {} different words at once:",
+            cost.ways
+        );
+        [head].into_iter().chain(wrapped).collect()
+    }
+
+    fn place(&self, lane: &Lane) -> String {
+        if self.kernel.has_layout {
+            IntTuple::from(&lane.coordinate[..]).to_string()
+        } else {
+            lane.address.to_string()
+        }
+    }
+
+    /// With `conflicts_only`, just the phases that the report explains.
+    fn figure(&self, conflicts_only: bool) -> Option<Figure> {
+        let shown = self.named().filter(|(_, it)| !conflicts_only || it.cost.ways > 1);
+        let panes: Vec<_> = shown
+            .filter_map(|(name, it)| {
+                it.worst
+                    .as_ref()
+                    .map(|worst| (format!("{name}: instruction {}", worst.index), it.width, worst))
+            })
+            .collect();
+        let mut figure = (!panes.is_empty()).then(|| Figure::banks(&panes, conflicts_only))?;
+        figure.title =
+            if conflicts_only { "The worst phase of each access".into() } else { self.title() };
+        Some(figure)
+    }
+
+    fn json(&self) -> serde_json::Value {
+        let (buffer, is_global) = (&self.kernel.buffer, self.is_global());
+        let lane = |lane: &Lane| {
+            let [phase, bank] =
+                [lane.phase, lane.bank].map(|number| (!is_global).then_some(number));
+            json!({ "lane": lane.number, "coordinate": lane.coordinate, "address": lane.address, "phase": phase, "bank": bank })
+        };
+        let access = |(name, it): (&String, &Measurement)| {
+            let worst = |worst: &Worst| json!({ "instruction": worst.index, "lanes": worst.lanes.iter().map(lane).collect::<Vec<_>>() });
+            json!({
+                "access": name, "width": it.width, "instructions": it.instructions,
+                "total": it.cost.total, "ideal": it.cost.ideal(), "excess": it.cost.excess,
+                "ways": (!is_global).then_some(it.cost.ways),
+                "efficiency": is_global.then(|| it.cost.efficiency()),
+                "legal": it.descriptor != Some(None),
+                "hardware": it.descriptor.flatten().map(|mode| mode.name),
+                "worst": it.worst.as_ref().map(worst), "notes": it.notes,
+            })
+        };
+        json!({
+            "layout": self.kernel.has_layout.then(|| buffer.chain.to_string()),
+            "arch": buffer.arch.to_string(), "space": if is_global { "global" } else { "shared" },
+            "accesses": self.named().map(access).collect::<Vec<_>>(),
+        })
+    }
+}
