@@ -151,8 +151,7 @@ fn a_line_says_what_is_uncertain() {
     assert!(notes("--arch=gfx950 --read='lanes(4 * l, 4)'").contains("dispute"));
     assert!(notes(&format!("{TILE} --write=stmatrix")).contains("inferred"));
     assert!(
-        notes("'(4,24):(24,1)' --dtype=f32 --read='rows(4, 16)'")
-            .contains("32 pieces reach past the tile")
+        notes("'(4,24):(24,1)' --dtype=f32 --read='rows(4, 16)'").contains("not wholly inside: 32")
     );
     // One source has these lanes meet, and the other those.
     assert_eq!(cost("--arch=gfx950 --read='lanes(128 * l, 4, (0,1))'")[3], 2);
@@ -249,4 +248,48 @@ fn the_best_is_given_when_nothing_is_conflict_free() {
         "{}",
         run.stdout
     );
+}
+
+#[test]
+fn a_descriptor_needs_an_aligned_buffer_and_a_gpu_with_its_mode() {
+    let finding = |line: &str| run(&format!("banks {line}")).stdout;
+    let on_elements = "'Sw<3,3,3> o (128,64):(64,1)' --dtype=f16 --write=tma";
+    assert!(finding(&format!("{on_elements} --base=2048")).contains("legal, as 128-byte"));
+    assert!(finding(&format!("{on_elements} --base=128")).contains("aligned to 1024 bytes"));
+    let on_bytes = "'Sw<3,4,3> o smem_ptr[16b](unset) o (_64,_64):(_64,_1)' --write=tma";
+    assert!(finding(&format!("{on_bytes} --base=128")).contains("legal, as 128-byte"));
+    assert!(finding(&format!("{on_bytes} --base=16")).contains("aligned to 128 bytes"));
+    let blackwell = "'Sw<2,3,2> o (32,32):(32,1)' --dtype=tf32 --write=tma";
+    assert!(finding(&format!("{blackwell} --arch=sm_100")).contains("legal, as"));
+    assert!(finding(&format!("{blackwell} --arch=sm_90")).contains("not legal"));
+    refuses(&format!("banks {TILE} --read=wgmma --arch=sm_100"), &["sm_100 has no wgmma"]);
+}
+
+#[test]
+fn the_code_for_a_descriptor_has_its_swizzle_on_bytes() {
+    let best = &json(&format!("swizzle {TILE} --write=tma --read=wgmma"))["candidates"][0];
+    let [cpp, layout] = ["cpp", "layout"].map(|key| best[key].as_str().unwrap());
+    assert!(cpp.contains("Swizzle<3,4,3>{}, smem_ptr_flag_bits<16>"), "{cpp}");
+    assert_eq!(tilescope(&format!("compare '{cpp}' '{layout}'")), "equal\n");
+}
+
+#[test]
+fn a_layout_that_breaks_a_vector_or_runs_backwards_is_mended() {
+    let mended =
+        candidates("'(128,64):(68,1)' --dtype=f16 --write=cp_async --read=ldmatrix.x4.trans");
+    assert_eq!(
+        mended,
+        ["hardware mode: Sw<3,3,3> o 0 o (128,64):(64,1)", "padding: (128,64):(72,1)"]
+    );
+    let mended = candidates("'(32,32):(-32,1)' --dtype=f32 --write='rows(4)' --read='columns(4)'");
+    assert_eq!(mended[0], "one swizzle: Sw<5,0,5> o 0 o (32,32):(32,1)");
+}
+
+#[test]
+fn broadcast_rows_idle_warps_and_printed_atoms() {
+    assert_eq!(cost("'(32,64):(0,1)' --dtype=f16 --read=ldmatrix"), [16, 8, 32, 1]);
+    assert_eq!(cost("'(4,8):(8,1)' --dtype=f32 --read='rows(4,256)' --arch=gfx942"), [4, 4, 8, 1]);
+    let printed = "TiledCopy\n Tiler_MN: (_16,_64)\n TiledLayout_TV: ((_8,_16),_8):((_128,_1),_16)\nCopy_Atom\n ThrID: _1:_0\n \
+                   ValLayoutSrc: (_1,_1):(_0,_0)\n ValLayoutDst: (_1,_1):(_0,_0)\n ValLayoutRef: (_1,_1):(_0,_0)\n ValueType: 16b";
+    assert_eq!(cost(&format!("{TILE} --read='{printed}'")), [16, 32, 128, 1]);
 }

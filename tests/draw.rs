@@ -335,3 +335,14 @@ fn with_a_dtype_a_row_is_one_row_of_banks() {
         "(0, 0..15)|(0, 16..31)\n(1, 0..15)|(1, 16..31)\n"
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn output_to_dev_stdout_keeps_what_a_log_held() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&log, "earlier\n").unwrap();
+    let appending = std::fs::File::options().append(true).open(&log).unwrap();
+    let mut command = support::command("eval 4:2 -o /dev/stdout");
+    assert!(command.stdout(appending).status().unwrap().success());
+    assert_eq!(std::fs::read_to_string(&log).unwrap(), "earlier\n4:2\n");
+}

@@ -2,7 +2,6 @@
 
 mod support;
 
-use fastrand::Rng;
 use support::{command, finish, refuses, rows, run, tilescope};
 use tilescope::notation::code;
 use tilescope::{Chain, Layout, Reader};
@@ -197,80 +196,4 @@ fn hostile_text_is_refused() {
     assert_eq!(eval(&format!("0{}", "+1".repeat(300_000))), "300000");
     assert!(eval(&format!("a = (1,1)\n{}", "a = (a,a)\n".repeat(100))).contains("limit"));
     assert!(eval(&" ".repeat(2 << 20)).contains("1 MiB"));
-}
-
-/// Cuts and splices the fixtures at random. `FUZZ=1000000` makes it a long run.
-#[test]
-fn no_text_causes_a_panic() {
-    const NUMBERS: [&str; 12] = [
-        "0",
-        "1",
-        "-1",
-        "2",
-        "3",
-        "61",
-        "64",
-        "4294967296",
-        "4611686018427387903",
-        "9223372036854775807",
-        "-9223372036854775807",
-        "?",
-    ];
-    const NAMES: &str = "size cosize rank depth shape stride get layout select take group append prepend slice slice_ crd2idx idx2crd \
-        compose with_shape coalesce flatten filter complement left_inverse right_inverse upcast downcast recast_layout tile_to_shape \
-        zipped_divide raked_product make_tensor memref ptr crop transpose make_layout make_ordered_layout make_layout_like ceil_div \
-        product_each max gcd argmax RowMajor AffineRankN TensorOpMultiplicand Layout_K_Atom Sw S layout_a layout_b _ half_t";
-    let (mut rng, names): (_, Vec<_>) = (Rng::with_seed(31), NAMES.split_whitespace().collect());
-    let seeds: Vec<_> = rows(PASTED)
-        .chain(rows(PASTED))
-        .chain(rows(ALGEBRA))
-        .map(|row| row[0].replace("\\n", "\n"))
-        .collect();
-    let words = |text: &str| {
-        let kinds = text.as_bytes().chunk_by(|a, b| {
-            [a, b].iter().all(|c| c.is_ascii_alphanumeric() || **c == b'_' || !c.is_ascii())
-        });
-        kinds.map(|word| String::from_utf8_lossy(word).into_owned()).collect::<Vec<_>>()
-    };
-    for _ in 0..std::env::var("FUZZ").map_or(20_000, |count| count.parse().unwrap()) {
-        let mut text = words(rng.choice(&seeds).unwrap());
-        for _ in 0..rng.usize(1..4) {
-            let (at, other) = (rng.usize(..text.len()), words(rng.choice(&seeds).unwrap()));
-            let (name, number) = (rng.choice(&names).unwrap(), rng.choice(NUMBERS).unwrap());
-            let digit = text
-                .iter()
-                .skip(at)
-                .position(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-            match rng.u8(..8) {
-                0 => text[at].clear(),
-                1 => text[at].clone_from(rng.choice(&other).unwrap()),
-                2 => text[0] = (*name).into(),
-                3 => text = words(&format!("{name}({}, {})", text.concat(), other.concat())),
-                4 => {
-                    text = words(&format!(
-                        "{name}{}({})",
-                        rng.choice([String::new(), format!("<{number}>")]).unwrap(),
-                        text.concat()
-                    ))
-                }
-                5 => text = words(&format!("{} o {}", text.concat(), other.concat())),
-                _ => text[at + digit.unwrap_or(0)] = number.into(),
-            }
-        }
-        let text = text.concat();
-        let outcome = std::panic::catch_unwind(|| {
-            eval(&text);
-            if let Ok(reading) = Reader::new().layout(&text)
-                && reading.chain.size() < 5000
-            {
-                let again: Chain = reading.chain.simplify().to_string().parse().unwrap();
-                assert_eq!(again.offsets(), reading.chain.offsets());
-                let _ = (
-                    tilescope::analysis::widest_vector(&again, 0),
-                    tilescope::analysis::distinct_offsets(&again),
-                );
-            }
-        });
-        assert!(outcome.is_ok(), "{text}");
-    }
 }

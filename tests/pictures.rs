@@ -420,3 +420,15 @@ fn pdflatex_compiles_tikz_to_one_page_of_the_pictures_size() {
         assert_eq!(in_points, size(&picture), "{line}");
     }
 }
+
+#[test]
+fn very_long_cells_neither_crash_nor_swell_a_picture() {
+    assert!(
+        tilescope("ColumnMajor --extent=128,128 --vectorize=8192 --format=table")
+            .contains("(127, 127)")
+    );
+    assert!(tilescope("'tv((16,16):(0,1),(4,4))' --at='(1, 0)'").contains("T0..15 V1"));
+    assert!(tilescope("'tv((16,16):(1,1),(8,4))' --at=7,1").ends_with("T7 V8; +8\n"));
+    support::refuses("'tv((65536,1024):(0,0),(1,1))' --at=0,0", &["2^16"]);
+    support::refuses("'(8192,8192):(1,8192)' --format=html --vectorize=64", &["2^23", "--window"]);
+}

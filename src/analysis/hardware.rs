@@ -61,6 +61,16 @@ impl HardwareMode {
         Swizzle::new(count, base, shift).ok()?.in_units(8, bits)
     }
 
+    /// The bytes to which a buffer must be aligned for the pattern to start at its beginning.
+    pub fn alignment(self) -> i64 {
+        self.line_bytes * self.lines
+    }
+
+    /// Whether only tcgen05, and the TMA of its GPUs, can use it.
+    pub fn needs_blackwell(self) -> bool {
+        self.lines != 8
+    }
+
     /// The mode whose atom `chain` is a tiling of, inner layout and swizzle both.
     pub fn of(chain: &Chain, bits: u32) -> Option<Self> {
         let chain = chain.simplify();

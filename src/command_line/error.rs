@@ -27,10 +27,19 @@ impl Error {
     /// Ends the process as a command should: help on standard output with status 0, and anything
     /// else on standard error with status 2.
     pub fn exit(&self) -> ! {
-        // A closed stream leaves nobody to tell.
-        let (_, status) = match self {
-            Error::Help(text) => (writeln!(io::stdout(), "{text}"), 0),
-            _ => (writeln!(io::stderr(), "error: {self}"), 2),
+        let fail = |message: String| {
+            // A closed stream leaves nobody to tell.
+            let _ = writeln!(io::stderr(), "error: {message}");
+            2
+        };
+        let status = match self {
+            Error::Help(text) => match writeln!(io::stdout(), "{text}") {
+                Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                    fail(format!("cannot write the help: {cause}"))
+                }
+                _ => 0,
+            },
+            _ => fail(self.to_string()),
         };
         std::process::exit(status)
     }

@@ -36,8 +36,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let view = |text: &str| choice(text.as_ref(), &[("report", false), ("banks", true)]);
     let draws =
         cmd.get_with(("view", "report, or banks for the lanes of each worst instruction"), view)?;
-    let checks =
-        cmd.check_flag(("check", "exit with 1 if any access conflicts or is not legal"))?;
+    let checks = cmd.check_flag((
+        "check",
+        "exit with 1 if an access conflicts, or a descriptor is not legal",
+    ))?;
     let kernel = options.kernel(cmd.finish()?, &picture.options.window)?;
     let measurements = kernel.measure()?;
     tell_notes(&kernel.caveats(&measurements));
@@ -118,15 +120,12 @@ impl Report<'_> {
     /// What each costly or descriptor access does, and then the verdict.
     fn findings(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for ((name, it), access) in self.named().zip(&self.kernel.accesses) {
-            let engine = access.instruction.name();
+        for (name, it) in self.named() {
             match (it.descriptor, &it.worst) {
-                (Some(Some(mode)), _) => {
+                (Some(Ok(mode)), _) => {
                     lines.push(format!("{name}: legal, as {}.", mode.description))
                 }
-                (Some(None), _) => lines.push(format!(
-                    "{name}: not legal; the layout is not a tiling of an atom that {engine} takes."
-                )),
+                (Some(Err(reason)), _) => lines.push(format!("{name}: not legal; {reason}.")),
                 (_, Some(worst)) if !it.is_clean() => {
                     lines.extend(self.explain(name, it.width, worst))
                 }
@@ -219,8 +218,8 @@ impl Report<'_> {
                 "total": it.cost.total, "ideal": it.cost.ideal(), "excess": it.cost.excess,
                 "ways": (!is_global).then_some(it.cost.ways),
                 "efficiency": is_global.then(|| it.cost.efficiency()),
-                "legal": it.descriptor != Some(None),
-                "hardware": it.descriptor.flatten().map(|mode| mode.name),
+                "legal": it.is_legal(),
+                "hardware": it.descriptor.and_then(Result::ok).map(|mode| mode.name),
                 "worst": it.worst.as_ref().map(worst), "notes": it.notes,
             })
         };

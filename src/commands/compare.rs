@@ -10,6 +10,7 @@ use super::picture::Picture;
 use super::{Error, tell, tell_notes};
 use crate::CommandLine;
 use crate::layout::IntTuple;
+use crate::thread::Operand;
 use crate::view::Figure;
 
 const ABOUT: &str = "\
@@ -39,13 +40,25 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         );
     }
 
+    if let [Some(a), Some(b)] = readings.each_ref().map(|it| it.operands.last().map(Operand::tile))
+        && a != b
+    {
+        let [a, b] = [a, b].map(IntTuple::from);
+        tell(
+            "note",
+            format!(
+                "A is over a tile of {a} and B of {b}; only their thread-value layouts are compared"
+            ),
+        );
+    }
+
     let [a, b] = readings.each_ref().map(|reading| &reading.chain);
     let extents =
         format!("A has extent {} and B {}", IntTuple::from(a.extent()), IntTuple::from(b.extent()));
     let mut data = json!({ "equal": false, "extents": [a.extent(), b.extent()], "coordinate": null, "offsets": null });
     let verdict = if a.size() != b.size() {
         format!("different: {extents}")
-    } else if let Some(coordinate) = a.first_difference(b)? {
+    } else if let Some(coordinate) = super::progress::timed(|| a.first_difference(b))? {
         let in_b = a.same_index(&coordinate, b);
         if a.extent() == b.extent() {
             picture.options.look_at(&coordinate);

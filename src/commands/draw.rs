@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::input::{self, Input};
 use super::output::Format;
 use super::picture::{self, Picture};
-use super::{Error, owners, tell, tell_notes};
+use super::{Error, owners, progress, tell, tell_notes};
 use crate::command_line::Value;
 use crate::layout::{Collisions, IntTuple};
 use crate::notation::{Dtype, Reading, Remedy};
@@ -51,6 +51,19 @@ impl Value for View {
     }
 }
 
+/// One number of a coordinate, which may be in brackets as the tool prints it.
+struct Place(i64);
+
+impl Value for Place {
+    fn placeholder() -> String {
+        i64::placeholder()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        i64::parse(text.to_string_lossy().trim_matches(['(', ')', ' ']).as_ref()).map(Self)
+    }
+}
+
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);
     let input = Input::read(&mut cmd)?;
@@ -64,8 +77,9 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let operand: Option<String> =
         cmd.get_argument(("operand", "only this operand of an MMA or a copy: A, B, C, S or D"))?;
     picture.options.thread = cmd.get_argument(("thread", "marks this thread's elements"))?;
-    picture.options.at =
+    let at: Option<Vec<Place>> =
         cmd.get_list(("at", "says who holds the element at this coordinate, or its offset"))?;
+    picture.options.at = at.map(|at| at.into_iter().map(|Place(place)| place).collect());
     let wants_version = cmd.check_flag(("version", "print the version"))?;
     let words = cmd.finish()?;
     if wants_version {
@@ -87,12 +101,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut reading = reader.layout(&text)?;
     tell_notes(&reading.notes);
     if let Some(name) = operand {
+        let names: Vec<_> = reading.operands.iter().map(|operand| operand.name).collect();
         reading.operands.retain(|operand| operand.name.eq_ignore_ascii_case(&name));
-        let missing = || {
-            Error::Usage(format!(
-                "there is no operand {name}: an MMA has A, B and C, and a copy S and D"
-            ))
-        };
+        let has = if names.is_empty() { "none".into() } else { names.join(", ") };
+        let missing = || Error::Usage(format!("there is no operand {name}; this has {has}"));
         reading.chain = reading.operands.first().ok_or_else(missing)?.stated().clone().into();
     }
     let view = choose(view, &reading, &picture.options)?;
@@ -142,6 +154,19 @@ impl Drawing {
         let answer =
             options.at.as_ref().map(|coordinate| owners::at(reading, coordinate)).transpose()?;
         match (format, self.view, answer) {
+            (Format::Plain | Format::Table | Format::Json | Format::Csv, _, Some(_))
+                if options.thread.is_some() =>
+            {
+                Err(Error::Usage(
+                    "--at and --thread each have their own answer; give one, or write a picture"
+                        .into(),
+                ))
+            }
+            (Format::Json, View::Threads, None) if options.window != Window::default() => {
+                Err(Error::Usage(
+                    "the JSON of threads is the whole layout, so --window does not apply".into(),
+                ))
+            }
             (Format::Plain | Format::Table | Format::Json | Format::Csv, _, Some((text, data))) => {
                 output.report(&text, data)
             }
@@ -151,11 +176,12 @@ impl Drawing {
             (Format::Json, ..) => {
                 let chain = reading.clone().into_cute().chain;
                 let data = Json::new(&chain, &options.window)?;
-                output.write(|out| render::json(&data, out))
+                let write = || output.write(|out| render::json(&data, out));
+                if output.is_file() { progress::timed(write) } else { write() }
             }
             (Format::Plain | Format::Csv, View::Memory | View::Logical, _) => self.stream(),
             (.., answer) => {
-                let mut figure = self.figure()?;
+                let mut figure = progress::timed(|| self.figure())?;
                 figure
                     .remarks
                     .extend(answer.iter().flat_map(|(text, _)| text.lines().map(String::from)));
@@ -176,14 +202,21 @@ impl Drawing {
 
     fn stream(&self) -> Result<(), Error> {
         let Picture { options, output, format, .. } = &self.picture;
-        let grid = match self.view {
-            View::Memory => Grid::memory(&self.reading.chain, options)?,
-            _ => Grid::logical(&self.reading.clone().into_cute().chain, options)?,
-        };
-        output.write(|out| {
-            if *format == Format::Csv { render::csv(&grid, out) } else { render::plain(&grid, out) }
+        let grid = progress::timed(|| match self.view {
+            View::Memory => Grid::memory(&self.reading.chain, options),
+            _ => Grid::logical(&self.reading.clone().into_cute().chain, options),
         })?;
-        if let Collisions { elements, slots: slots @ 1.. } = grid.collisions() {
+        let write = || {
+            output.write(|out| {
+                if *format == Format::Csv {
+                    render::csv(&grid, out)
+                } else {
+                    render::plain(&grid, out)
+                }
+            })
+        };
+        if output.is_file() { progress::watch(|| Some(grid.progress()), write) } else { write() }?;
+        if let Collisions { elements, slots: slots @ 1.. } = progress::timed(|| grid.collisions()) {
             let within = if options.window == Window::default() { "" } else { "in the window, " };
             let (slots, advice) = (
                 if slots == 1 { "1 slot".into() } else { format!("{slots} slots") },

@@ -28,13 +28,21 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let [text] = input::texts(cmd.finish()?, "one layout")?;
     let reading = input.reader()?.layout(&text)?;
     tell_notes(&reading.notes);
+    if let [_, .., last] = &reading.operands[..] {
+        super::tell(
+            "note",
+            format!(
+                "this describes the thread-value layout of {}; add .{} or the like for another",
+                last.name, reading.operands[0].name
+            ),
+        );
+    }
 
     // Dropping the bits of a swizzle that never act is sound only if its unit is known.
     let chain =
         if reading.has_open_unit() { reading.chain.clone() } else { reading.chain.simplify() };
     let mut facts = Facts { chain, reading, lines: Vec::new(), data: json!({}) };
-    facts.memory()?;
-    facts.vector()?;
+    super::progress::timed(|| facts.memory().and_then(|()| facts.vector()))?;
     facts.swizzles();
     facts.forms();
     output.report(&facts.lines.join("\n"), facts.data)?;

@@ -123,7 +123,20 @@ impl Options {
         }
         (buffer.arch, buffer.space) =
             (arch, space.unwrap_or(if is_global { Space::Global } else { Space::Shared }));
-        Ok(Kernel { buffer, has_layout, accesses, names: texts.iter().map(name).collect() })
+        let cut: Vec<_> = texts.iter().map(name).collect();
+        let numbered =
+            |(index, name): (usize, &String)| match cut.iter().filter(|&it| it == name).count() {
+                1 => name.clone(),
+                _ => {
+                    format!("{name} ({})", 1 + cut[..index].iter().filter(|&it| it == name).count())
+                }
+            };
+        Ok(Kernel {
+            buffer,
+            has_layout,
+            accesses,
+            names: cut.iter().enumerate().map(numbered).collect(),
+        })
     }
 }
 

@@ -12,6 +12,7 @@ mod list;
 mod output;
 mod owners;
 mod picture;
+mod progress;
 mod swizzle;
 
 use std::ffi::OsString;

@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
 
 use super::Error;
 use super::input::choice;
@@ -121,6 +122,16 @@ impl Output {
         self.path.as_deref().is_none_or(|path| path == "-") && io::stdout().is_terminal()
     }
 
+    /// Whether the result goes to a file, rather than to a terminal or to a pager that may be using one.
+    pub fn is_file(&self) -> bool {
+        match self.path.as_deref().filter(|&path| path != "-") {
+            Some(path) => path.metadata().map_or(true, |it| it.is_file()),
+            None => {
+                Handle::stdout().and_then(|it| it.as_file().metadata()).is_ok_and(|it| it.is_file())
+            }
+        }
+    }
+
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
         let (target, result) = match self.path.as_deref().filter(|&path| path != "-") {
             Some(path) => (path.display().to_string(), write_file(path, write)),
@@ -137,6 +148,10 @@ fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>)
     // Renaming over a device, a pipe or a link would replace it instead of writing through it.
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return write(&mut File::create(path)?);
+    }
+    // `/dev/stdout` may lead to a file that the shell has opened to append to.
+    if Handle::from_path(path).is_ok_and(|file| Handle::stdout().is_ok_and(|out| out == file)) {
+        return write(&mut io::stdout().lock()).and_then(|()| io::stdout().flush());
     }
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {

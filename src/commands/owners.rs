@@ -31,6 +31,9 @@ pub(super) fn at(reading: &Reading, coordinate: &[i64]) -> Result<(String, Value
     let (mut lines, mut data) = (Vec::new(), Map::new());
     for operand in reading.operands.iter().filter(is_inside) {
         let (owners, mut text) = (Owners::of(operand)?, String::new());
+        if owners.at(element).map(|owner| owner.threads.len() as i64).sum::<i64>() > 1 << 16 {
+            return Err(Error::Usage("this element has more owners than the limit of 2^16".into()));
+        }
         view::spell_owners(&mut text, &owners, &[element]);
         lines.push(format!(
             "{}{place} is held by {}",
@@ -52,7 +55,7 @@ pub(super) fn at(reading: &Reading, coordinate: &[i64]) -> Result<(String, Value
             .map(|operand| format!("{} is {}", operand.name, IntTuple::from(operand.tile())))
             .collect();
         return Err(Error::Usage(format!(
-            "--at={} lies outside the tile: {}",
+            "--at={} lies outside the tile: {}. Over a larger tile the threads repeat, so take the coordinate modulo that, or enlarge the Tile<…>",
             &place.to_string()[1..].trim_end_matches(')'),
             tiles.join(", ")
         )));

@@ -6,8 +6,9 @@ use serde_json::json;
 
 use super::kernel::{self, table};
 use super::output::Output;
-use super::{Error, tell_notes};
+use super::{Error, progress, tell_notes};
 use crate::CommandLine;
+use crate::analysis::banks::Measurement;
 use crate::analysis::{Candidate, search};
 use crate::notation::code;
 use crate::view::Window;
@@ -37,35 +38,50 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     if !kernel.has_layout {
         return Err(Error::Usage("expected the layout to improve".into()));
     }
-    let given = kernel.measure()?;
-    tell_notes(&kernel.caveats(&given));
-    let candidates = search(&kernel.buffer, &kernel.accesses, hardware_only)
-        .map_err(|error| Error::Usage(error.to_string()))?;
+    let given = kernel.measure();
+    let candidates =
+        match progress::timed(|| search(&kernel.buffer, &kernel.accesses, hardware_only)) {
+            Ok(candidates) => candidates,
+            Err(error) => return Err(given.err().unwrap_or(Error::Usage(error.to_string()))),
+        };
+    let excess = given.as_ref().ok().map(|all| all.iter().map(|it| it.cost.excess).sum::<i64>());
+    let before = match &given {
+        Err(error) => format!("The layout as given will not do for {error}."),
+        Ok(all) if !all.iter().all(Measurement::is_legal) => {
+            "The layout as given is not legal for a descriptor.".into()
+        }
+        Ok(_) => format!("The layout as given has an excess of {}.", excess.unwrap_or(0)),
+    };
+    let needs_descriptor =
+        hardware_only || kernel.accesses.iter().any(|it| it.instruction.takes_descriptor());
+    let (arch, bits) = (kernel.buffer.arch, Some(kernel.buffer.bits).filter(|_| needs_descriptor));
 
-    let (arch, excess) = (kernel.buffer.arch, given.iter().map(|it| it.cost.excess).sum::<i64>());
     let is_solved = candidates.first().is_some_and(|best| best.excess() == 0);
     let text = match candidates.first() {
-        None => {
-            format!("No tiling of a hardware atom fits this extent and these accesses on {arch}.")
-        }
+        None => format!(
+            "No tiling of a hardware atom fits this extent, this address and these accesses on {arch}."
+        ),
         Some(best) => {
+            tell_notes(&kernel.caveats(&best.measurements));
             let verdict = if is_solved {
                 "Conflict-free"
             } else {
                 "Nothing found is conflict-free. The best"
             };
-            let header = ["change", "excess", "bytes", "TMA, wgmma", "layout"];
-            let c = code::c(&best.chain).unwrap_or("too long to write as one expression".into());
+            let header = ["change", "total", "excess", "bytes", "TMA, wgmma", "layout"];
+            let [cpp, python, c] = sources(best, bits);
+            let unit = best.hardware.filter(|_| needs_descriptor).map(|mode| {
+                format!("\nIn the C++ and the Python the swizzle acts on bytes, as a descriptor needs. Align the buffer to {} bytes.", mode.alignment())
+            });
             format!(
-                "{verdict} on {arch}: {}\nThe layout as given has an excess of {excess}.\n\n{}\n\nC++     {}\nPython  {}\nC       {c}",
+                "{verdict} on {arch}: {}\n{before}\n\n{}\n\nC++     {cpp}\nPython  {python}\nC       {c}{}",
                 best.chain,
-                table(&header, candidates.iter().map(row).collect(), 1..3),
-                code::cpp(&best.chain),
-                code::python(&best.chain),
+                table(&header, candidates.iter().map(row).collect(), 1..4),
+                unit.unwrap_or_default(),
             )
         }
     };
-    let candidates: Vec<_> = candidates.iter().map(data).collect();
+    let candidates: Vec<_> = candidates.iter().map(|it| data(it, bits)).collect();
     output.report(
         &text,
         json!({ "arch": arch.to_string(), "excess": excess, "candidates": candidates }),
@@ -73,21 +89,34 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     Ok(ExitCode::from(u8::from(!is_solved)))
 }
 
-fn row(it: &Candidate) -> Vec<String> {
-    let mode = it.hardware.map_or("no", |mode| mode.name);
-    vec![
-        it.change.to_string(),
-        it.excess().to_string(),
-        it.bytes.to_string(),
-        mode.into(),
-        it.chain.to_string(),
-    ]
+/// C++, Python and C. With `bits`, the first two are in the form that a descriptor is made from.
+fn sources(it: &Candidate, bits: Option<u32>) -> [String; 3] {
+    let c = code::c(&it.chain).unwrap_or("too long to write as one expression".into());
+    let on_bytes = it.hardware.and_then(|mode| mode.swizzle(8)).zip(bits);
+    match on_bytes
+        .and_then(|(swizzle, bits)| code::on_bytes(it.chain.simplify().inner(), swizzle, bits))
+    {
+        Some([cpp, python]) => [cpp, python, c],
+        None => [code::cpp(&it.chain), code::python(&it.chain), c],
+    }
 }
 
-fn data(it: &Candidate) -> serde_json::Value {
+fn row(it: &Candidate) -> Vec<String> {
+    let (mode, numbers) =
+        (it.hardware.map_or("no", |mode| mode.name), [it.total(), it.excess(), it.bytes]);
+    let numbers = numbers.map(|number| number.to_string());
+    [it.change.to_string()]
+        .into_iter()
+        .chain(numbers)
+        .chain([mode.into(), it.chain.to_string()])
+        .collect()
+}
+
+fn data(it: &Candidate, bits: Option<u32>) -> serde_json::Value {
+    let [cpp, python, c] = sources(it, bits);
     json!({
-        "layout": it.chain.to_string(), "change": it.change.to_string(), "excess": it.excess(),
-        "bytes": it.bytes, "hardware": it.hardware.map(|mode| mode.name),
-        "cpp": code::cpp(&it.chain), "python": code::python(&it.chain), "c": code::c(&it.chain),
+        "layout": it.chain.to_string(), "change": it.change.to_string(), "total": it.total(),
+        "excess": it.excess(), "bytes": it.bytes, "hardware": it.hardware.map(|mode| mode.name),
+        "cpp": cpp, "python": python, "c": c,
     })
 }

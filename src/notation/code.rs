@@ -1,6 +1,6 @@
 //! Layouts as source code. A cropped chain is written whole, since CuTe has no crop.
 
-use crate::layout::{Chain, IntTuple, Layout, Mode, Stage};
+use crate::layout::{Chain, IntTuple, Layout, Mode, Stage, Swizzle};
 
 /// CuTe C++, for use after `using namespace cute`.
 ///
@@ -80,6 +80,19 @@ pub fn python(chain: &Chain) -> String {
         };
         format!("cute.make_composed_layout({function}, {offset}, {inner})")
     })
+}
+
+/// C++ and Python for `layout` under a swizzle of byte addresses, which is how CuTe's TMA and wgmma
+/// take one.
+pub fn on_bytes(layout: &Layout, swizzle: Swizzle, bits: u32) -> Option<[String; 2]> {
+    let plain = Chain::from(layout.clone());
+    let swizzled = plain.clone().then(Stage::Swizzle(swizzle)).ok()?;
+    let function = swizzle.to_string().replace("Sw", "Swizzle");
+    let cpp = format!(
+        "make_composed_layout({function}{{}}, smem_ptr_flag_bits<{bits}>{{}}, {})",
+        cpp(&plain)
+    );
+    Some([cpp, python(&swizzled)])
 }
 
 /// A C expression for the offset at `row` and `col`, or at `i0`, `i1`, … if the rank is not 2. Each

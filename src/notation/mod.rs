@@ -6,6 +6,7 @@ mod arithmetic;
 mod builtins;
 mod catalogue;
 mod class;
+mod clauses;
 pub mod code;
 mod dtype;
 mod error;

@@ -253,6 +253,13 @@ impl Evaluator<'_> {
             }
             Value::Threads(threads) => {
                 let operands = threads.operands(self.reader.dtype.as_ref().map(Dtype::bits))?;
+                if let Some(bits) = self.reader.dtype.as_ref().map(Dtype::bits)
+                    && operands.iter().all(|it| it.element_bits.is_some_and(|own| own != bits))
+                {
+                    return Err(Error::options(format!(
+                        "--dtype gives {bits} bits, and no operand here has elements of that width"
+                    )));
+                }
                 let last = Chain::from(operands[operands.len() - 1].stated().clone());
                 Reading { operands, ..last.into() }
             }

@@ -24,12 +24,15 @@ pub struct Terminal {
 pub fn table(figure: &Figure, terminal: Terminal, out: impl Write) -> io::Result<()> {
     let has_signs = figure.legend.1.iter().any(|(look, _)| !sign(look.mark).is_empty());
     let measured = |figure, pane| measure(figure, pane, 2 + usize::from(has_signs));
-    let whole: Vec<_> = figure
-        .panes
-        .iter()
-        .map(|pane| block(pane, 0..pane.columns.len(), measured(Some(figure), pane), terminal))
-        .collect();
-    let mut lines = Some(collage(figure, &whole))
+    let whole = |index: usize| {
+        let pane = &figure.panes[index];
+        let (columns, measure) = (0..pane.columns.len(), measured(Some(figure), pane));
+        (width_of(pane, &columns, measure) <= terminal.width)
+            .then(|| block(pane, columns, measure, terminal))
+    };
+    let whole: Option<Vec<_>> = (0..figure.panes.len()).map(whole).collect();
+    let mut lines = whole
+        .map(|blocks| collage(figure, &blocks))
         .filter(|all| all.width <= terminal.width)
         .map(|all| all.lines)
         .unwrap_or_default();
@@ -156,7 +159,8 @@ fn block(pane: &Pane, columns: Range<usize>, measure: Measure, terminal: Termina
     let (title, width) = (printable(&pane.title), width_of(pane, &columns, measure));
     let whole = width.max(title.chars().count());
     let lines = table.lines().map(|line| line + &" ".repeat(whole - width));
-    Block { lines: [format!("{title:whole$}")].into_iter().chain(lines).collect(), width: whole }
+    let heading = title.clone() + &" ".repeat(whole - title.chars().count());
+    Block { lines: [heading].into_iter().chain(lines).collect(), width: whole }
 }
 
 fn legend(figure: &Figure, terminal: Terminal) -> Vec<String> {

@@ -9,7 +9,11 @@ pub enum Error {
     NotThreadsAndValues(layout::Layout),
     #[error("{layout} reaches outside its tile of {size} elements")]
     OutsideTile { layout: layout::Layout, size: i64 },
-    #[error("there is no thread {thread} in {threads}")]
+    #[error("there is no thread {thread}; {}", if threads.cosize() == threads.size() {
+        format!("they are 0..{}", threads.size() - 1)
+    } else {
+        format!("they are numbered by {threads}")
+    })]
     NoSuchThread { thread: i64, threads: layout::Layout },
     #[error("{0}")]
     Misfit(String),

@@ -49,7 +49,7 @@ fn pane(title: &str, bytes: i64, worst: &Worst, busiest_only: bool) -> Pane {
     );
     for lane in lanes {
         let look = Look::new(
-            Some(lane.phase as i64),
+            (worst.banks > 0).then_some(lane.phase as i64),
             if lane.ways > 1 { Mark::Picked } else { Mark::None },
         );
         for &column in &columns {

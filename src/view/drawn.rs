@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::figure::{Axis, Link, Look, Mark, Pane, check_size};
+use super::figure::{Axis, Link, Look, Mark, Pane};
 use super::paint::{Painter, address};
 use super::speller::{Speller, Style};
 use super::text::Text;
@@ -30,7 +30,7 @@ impl Figure {
         }
         options.output_shape = vec![width, group];
         let remarks =
-            options.crop([ceil_div(len, width), ceil_div(width.min(len), vector)], &[])?;
+            options.crop([ceil_div(len, width), ceil_div(width.min(len), vector)], &[], len)?;
         let (grid, painter) = (
             Grid::memory(&reading.chain, &options)?,
             Painter::new(reading, options.color_by, true, vector)?,
@@ -105,7 +105,8 @@ impl Figure {
     ) -> Result<Self, Error> {
         let (mut options, cute) = (options.clone(), reading.clone().into_cute());
         let ((height, width, further), vector) = (super::plane(&cute.chain), options.vector()?);
-        let remarks = options.crop([height, ceil_div(width, vector)], further)?;
+        let remarks =
+            options.crop([height, ceil_div(width, vector)], further, cute.chain.size())?;
         let (grid, painter) = (
             Grid::logical(&cute.chain, &options)?,
             Painter::new(reading, options.color_by, false, vector)?,
@@ -340,59 +341,4 @@ fn finish(
         Figure::new(caption.into(), panes, painter.meaning(), |color| painter.label(color), mark);
     let addressing = reading.element_bits.map(|bits| (bits, reading.address.unwrap_or(0)));
     Figure { title: reading.clone().into_cute().to_string(), remarks, addressing, ..figure }
-}
-
-impl Options {
-    /// Moves a window that is going to be cropped, so that the logical view shows `coordinate`.
-    pub(crate) fn look_at(&mut self, coordinate: &[i64]) {
-        let Some([rows, columns]) = self.crop_to else { return };
-        let (row, column) =
-            if let [row, column, ..] = *coordinate { (row, column) } else { (0, coordinate[0]) };
-        let from = |place: i64, step: i64| place / step * step..i64::MAX;
-        let panels = coordinate
-            .iter()
-            .skip(2)
-            .map(|&place| from(place, if place < 2 { 2 } else { 1 }))
-            .collect();
-        self.window = Window {
-            rows: from(row, rows),
-            columns: from(column / self.vectorize, columns),
-            panels,
-        };
-    }
-
-    /// Narrows the window to `crop_to`, saying so, and checks that what is left is not too large.
-    pub(super) fn crop(
-        &mut self,
-        [rows, columns]: [i64; 2],
-        panels: &[i64],
-    ) -> Result<Vec<String>, Error> {
-        let asked = self.window.within(rows, columns, panels)?;
-        let mut window = asked.clone();
-        if let Some([most_rows, most_columns]) = self.crop_to {
-            let most_panels = (0..panels.len()).map(|axis| {
-                if axis + 1 == panels.len() {
-                    4
-                } else {
-                    2 / (panels.len() - axis - 1).min(2) as i64
-                }
-            });
-            let ranges =
-                [&mut window.rows, &mut window.columns].into_iter().chain(&mut window.panels);
-            ranges
-                .zip([most_rows, most_columns].into_iter().chain(most_panels))
-                .for_each(|(range, most)| range.end = range.end.min(range.start + most));
-        }
-        let ranges = || [&window.rows, &window.columns].into_iter().chain(&window.panels);
-        check_size(ranges().fold(1, |cells, range| cells.saturating_mul(range.end - range.start)))?;
-        let shown: Vec<_> =
-            ranges().map(|range| format!("{}..{}", range.start, range.end - 1)).collect();
-        let remark = format!(
-            "Cropped to --window={} of {rows} × {columns} cells. For more, move the --window, --vectorize, or write -o FILE.html.",
-            shown.join(",")
-        );
-        let is_cropped = window != asked;
-        self.window = window;
-        Ok(Vec::from_iter(is_cropped.then_some(remark)))
-    }
 }

@@ -23,6 +23,10 @@ pub enum Error {
         "this picture would have {0} cells, and the limit is 2^20; pick a part with --window, or join cells with --vectorize"
     )]
     TooManyCells(i64),
+    #[error("this picture would hold {0} slots, and the limit is 2^23; pick a part with --window")]
+    TooManySlots(i64),
+    #[error("--window lies outside operand {0}; pick the one that you mean with --operand")]
+    WindowMissesOperand(&'static str),
     #[error(
         "this picture would have {0} panels, and the limit is 256; pick some with further ranges in --window"
     )]

@@ -1,7 +1,5 @@
 //! A picture, ready for any format: panes of cells, each with its text, colour and mark.
 
-use super::{Error, MAX_CELLS};
-
 /// What a colour stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColorBy {
@@ -175,11 +173,6 @@ impl Pane {
         let starts = std::iter::once(&0).chain(&self.ends);
         self.ends.iter().zip(starts).map(|(end, start)| (end - start) as usize).max().unwrap_or(0)
     }
-}
-
-/// Fails if a picture would have more cells than the limit.
-pub(super) fn check_size(cells: i64) -> Result<(), Error> {
-    if cells > MAX_CELLS { Err(Error::TooManyCells(cells)) } else { Ok(()) }
 }
 
 /// A picture that is small enough to be held whole.

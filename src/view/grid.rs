@@ -3,6 +3,7 @@
 use std::convert::identity;
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use rayon::prelude::*;
 
@@ -171,6 +172,8 @@ pub struct Grid {
     pub(super) is_all_runs: bool,
     /// Fills in the slots that start at a place in the sequence.
     pub(super) source: Box<dyn Fn(i64, Slots<'_>) + Send + Sync>,
+    /// The band that was last made.
+    pub(super) latest: AtomicI64,
 }
 
 impl Grid {
@@ -185,6 +188,11 @@ impl Grid {
             1 => count(&mut Scratch::default(), 0),
             bands => (0..bands).into_par_iter().map_init(Scratch::default, count).sum(),
         }
+    }
+
+    /// How far the current pass over the grid has come, from 0 to 1.
+    pub(crate) fn progress(&self) -> f64 {
+        self.latest.load(Ordering::Relaxed) as f64 / self.bands() as f64
     }
 
     pub(crate) fn vector(&self) -> usize {
@@ -243,6 +251,7 @@ impl Grid {
 
     /// Band number `index`. It is empty if it lies past the end of a short last row.
     pub(crate) fn band<'a>(&self, index: i64, scratch: &'a mut Scratch) -> Band<'a> {
+        self.latest.store(index, Ordering::Relaxed);
         let (cut, (height, breadth)) = (&self.cut, self.cut.band_shape());
         let line = index / self.bands_per_row() * height;
         let last_line = cut.lines().min(line + height) - 1;

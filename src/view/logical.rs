@@ -29,6 +29,7 @@ impl Grid {
             [0, 1].map(|axis| block(chain, axis))
         };
         Ok(Self {
+            latest: 0.into(),
             cut,
             label: Label::number(lowest, cosize),
             frame: Frame::Boxes { title: chain.to_string(), panels, blocks },

@@ -14,6 +14,7 @@ impl Grid {
         let reach = cut.reach();
         let inverse = chain.inverse(slots.start + reach.start..slots.start + reach.end)?;
         Ok(Self {
+            latest: 0.into(),
             cut,
             label: Label::coordinate(inverse.packing()),
             frame: Frame::Bars { group },

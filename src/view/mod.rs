@@ -2,6 +2,7 @@
 
 mod band;
 mod banks;
+mod crop;
 mod drawn;
 mod error;
 mod figure;

@@ -26,11 +26,14 @@ impl Figure {
         let (mut panes, mut remarks) = (Vec::new(), Vec::new());
         for (index, operand) in operands.iter().enumerate() {
             let is_transposed = is_mma && index == 1;
-            let pane = Pane {
-                link: Link::Owners { is_paired: operands.len() == 2 },
-                ..pane(operand, is_transposed, options, number, &mut remarks)?
-            };
+            let pane = match pane(operand, is_transposed, options, number, &mut remarks) {
+                Err(Error::WindowOutside { .. }) if is_mma => {
+                    Err(Error::WindowMissesOperand(operand.name))
+                }
+                pane => pane,
+            }?;
             panes.push(Pane {
+                link: Link::Owners { is_paired: operands.len() == 2 },
                 place: if is_mma { [[1, 0], [0, 1], [1, 1]][index] } else { [0, index] },
                 ..pane
             });
@@ -68,6 +71,9 @@ impl Figure {
 /// How many of one thread's values are spelt out under the picture.
 const MAX_LISTED: usize = 64;
 
+/// How many owners of one element are spelt out. The longest cell sets the width of all.
+const MAX_OWNERS: usize = 8;
+
 fn pane(
     operand: &Operand,
     is_transposed: bool,
@@ -75,8 +81,7 @@ fn pane(
     color: impl Fn([i64; 2], i64) -> Option<i64>,
     remarks: &mut Vec<String>,
 ) -> Result<Pane, Error> {
-    let (owners, vector, [height, width]) =
-        (Owners::of(operand)?, options.vector()?, operand.tile());
+    let (vector, [height, width]) = (options.vector()?, operand.tile());
     // Values are joined down the first axis if that is the way they run.
     let runs_down = operand.values() > 1 && height > 1 && operand.layout().modes()[1].at(1) == 1;
     let drawn = |[a, b]: [i64; 2]| if is_transposed { [b, a] } else { [a, b] };
@@ -85,8 +90,9 @@ fn pane(
         drawn([height, width]),
     );
     let mut cropped = options.clone();
-    let is_cropped =
-        !cropped.crop([0, 1].map(|axis| ceil_div(sizes[axis], spans[axis])), &[])?.is_empty();
+    let is_cropped = !cropped
+        .crop([0, 1].map(|axis| ceil_div(sizes[axis], spans[axis])), &[], height * width)?
+        .is_empty();
     let (window, remark) = (
         cropped.window,
         "Cropped. For more, pick an --operand and a --window, --vectorize, or write -o FILE.html."
@@ -102,6 +108,7 @@ fn pane(
         Axis::counting(rows, window.rows.clone(), spans[0]),
         Axis::counting(columns, window.columns.clone(), spans[1]),
     );
+    let owners = Owners::of(operand)?;
     let (mut text, mut places) = (String::new(), Vec::new());
     for cell in window.rows.flat_map(|row| window.columns.clone().map(move |column| [row, column]))
     {
@@ -113,11 +120,11 @@ fn pane(
         let is_picked = |&place: &[i64; 2]| options.at.as_ref().is_some_and(|at| at[..] == place);
         let mark = match options.thread {
             _ if held().next().is_none() => Mark::Unused,
+            _ if places.iter().any(is_picked) => Mark::Picked,
             Some(thread) if held().any(|owner| owner.threads.binary_search(&thread).is_ok()) => {
                 Mark::Picked
             }
             Some(_) => Mark::Faded,
-            None if places.iter().any(is_picked) => Mark::Picked,
             None => Mark::None,
         };
         text.clear();
@@ -139,7 +146,7 @@ pub(crate) fn spell(text: &mut String, owners: &Owners, places: &[[i64; 2]]) {
         places.iter().zip(0..).skip(1).all(|(&place, steps)| owners.at(place).eq(later(steps)));
     let (shown, more) = if is_run { (&places[..1], places.len() as i64 - 1) } else { (places, 0) };
     for (index, Owner { threads, value }) in
-        shown.iter().flat_map(|&place| owners.at(place)).enumerate()
+        shown.iter().flat_map(|&place| owners.at(place).take(MAX_OWNERS)).enumerate()
     {
         text.push_str(if index == 0 { "T" } else { "; T" });
         spell_threads(text, threads);
@@ -149,6 +156,11 @@ pub(crate) fn spell(text: &mut String, owners: &Owners, places: &[[i64; 2]]) {
         } else {
             write!(text, " V{value}")
         };
+    }
+    let left_out: usize =
+        shown.iter().map(|&place| owners.at(place).len().saturating_sub(MAX_OWNERS)).sum();
+    if left_out > 0 {
+        let _ = write!(text, "; +{left_out}");
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Error;
+use crate::analysis::HardwareMode;
 use crate::thread::{Direction, Instruction};
 
 /// A GPU architecture.
@@ -131,7 +132,7 @@ const CAPABILITIES: [(Instruction, u32, u32); 6] = [
     (Instruction::AsyncCopy, 80, u32::MAX),
     (Instruction::StoreMatrix, 90, u32::MAX),
     (Instruction::Tma, 90, u32::MAX),
-    (Instruction::Wgmma, 90, 119),
+    (Instruction::Wgmma, 90, 90),
     (Instruction::Tcgen05, 100, 119),
 ];
 
@@ -196,10 +197,14 @@ impl Arch {
             limited == instruction
                 && !self.capability.is_some_and(|own| (first..=last).contains(&own))
         });
-        if is_missing {
+        if is_missing && self.name != Self::NVIDIA.name {
             return Err(Error::NoSuchInstruction { arch: self.name, name: instruction.name() });
         }
         Ok(())
+    }
+
+    pub(super) fn has_mode(self, mode: HardwareMode) -> bool {
+        self.capability >= Some(if mode.needs_blackwell() { 100 } else { 0 })
     }
 
     /// The widest access to global memory.

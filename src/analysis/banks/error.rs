@@ -17,7 +17,7 @@ pub enum Error {
     #[error("a piece of {bytes} bytes is not a whole number of {bits}-bit elements")]
     SplitsElement { bytes: i64, bits: u32 },
     #[error(
-        "the {bytes} bytes of lane {lane}, at {coordinate}, are not {fault}; {}",
+        "the {bytes} B piece of lane {lane}, at {coordinate}, is not {fault}; {}",
         widest.map_or("no width would do".into(), |bytes| format!("the widest that would do is {bytes} B"))
     )]
     BrokenPiece {

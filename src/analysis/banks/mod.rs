@@ -2,6 +2,7 @@
 
 mod arch;
 mod cost;
+mod descriptor;
 mod error;
 mod trace;
 mod walk;
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 pub use arch::Arch;
 pub use cost::Cost;
+pub use descriptor::Illegal;
 pub use error::Error;
 
 pub(crate) use cost::{INACTIVE, Meter, SECTOR};
@@ -65,8 +67,8 @@ pub struct Measurement {
     pub cost: Cost,
     /// The first of the costliest instructions.
     pub worst: Option<Worst>,
-    /// For an access through a descriptor, the mode that describes the layout, if one does.
-    pub descriptor: Option<Option<HardwareMode>>,
+    /// For an access through a descriptor, the mode that describes the layout, or why none does.
+    pub descriptor: Option<Result<HardwareMode, Illegal>>,
     /// What limits the result: a rule that is uncertain, or lanes that fall outside the tile.
     pub notes: Vec<String>,
 }
@@ -74,7 +76,12 @@ pub struct Measurement {
 impl Measurement {
     /// Whether the access is legal, and costs no more than it must.
     pub fn is_clean(&self) -> bool {
-        self.cost.excess == 0 && self.descriptor != Some(None)
+        self.cost.excess == 0 && self.is_legal()
+    }
+
+    /// Whether the access needs no descriptor, or one describes the layout.
+    pub fn is_legal(&self) -> bool {
+        !matches!(self.descriptor, Some(Err(_)))
     }
 }
 
@@ -127,7 +134,18 @@ impl Buffer {
             notes: Vec::new(),
         };
         if access.instruction.takes_descriptor() {
-            return Ok(Measurement { descriptor: Some(self.descriptor(access)?), ..measurement });
+            let descriptor = self.descriptor(access)?;
+            let doubt = match (access.instruction, descriptor) {
+                (Instruction::Tma, Err(Illegal::NoAtom)) => Some(
+                    "a box with no swizzle and lines over 16 bytes is not recognised, though TMA can move one",
+                ),
+                (Instruction::Wgmma | Instruction::Tcgen05, Ok(_)) => {
+                    Some("the MMA's own shape and major mode are not checked against the tile")
+                }
+                _ => None,
+            };
+            measurement.notes.extend(doubt.map(String::from));
+            return Ok(Measurement { descriptor: Some(descriptor), ..measurement });
         }
         let (meter, trace) = self.trace(access)?;
         let lanes = self.arch.lanes();
@@ -145,7 +163,7 @@ impl Buffer {
         measurement.notes.extend(meter.doubts.iter().map(|&doubt| doubt.to_owned()));
         if trace.outside > 0 {
             measurement.notes.push(format!(
-                "{} pieces reach past the tile; a lane whose piece starts there is inactive",
+                "a lane whose piece starts outside the tile is inactive; pieces not wholly inside: {}",
                 trace.outside
             ));
         }
@@ -179,21 +197,6 @@ impl Buffer {
         Ok((meter(trace.bytes)?, trace))
     }
 
-    fn descriptor(&self, access: &Access) -> Result<Option<HardwareMode>, Error> {
-        let (instruction, direction) = (access.instruction, access.direction);
-        self.arch.check_has(instruction)?;
-        if self.space == Space::Global {
-            return Err(Error::Misfit(format!(
-                "{} is checked against shared memory only",
-                instruction.name()
-            )));
-        } else if instruction != Instruction::Tma && direction == crate::thread::Direction::Write {
-            return Err(Error::WrongDirection { name: instruction.name(), direction });
-        }
-        let mode = HardwareMode::of(&self.chain, self.bits);
-        Ok(mode.filter(|mode| instruction != Instruction::Wgmma || mode.lines == 8))
-    }
-
     fn explain(&self, meter: &Meter, addresses: &[i64], places: &[i64]) -> Worst {
         let service = (self.space == Space::Shared).then(|| meter.served(addresses).1);
         let lane = |number: usize| {
@@ -223,6 +226,13 @@ impl Buffer {
             banks: service.map_or(0, |service| service.banks),
             busiest,
         }
+    }
+
+    /// The axes, from the one along which memory runs to the slowest. A broadcast axis comes last.
+    pub(crate) fn axes(&self) -> Vec<usize> {
+        let mut axes: Vec<_> = (0..self.chain.rank()).rev().collect();
+        axes.sort_by_key(|&axis| self.chain.first_step(axis).wrapping_sub(1));
+        axes
     }
 
     /// How many elements a piece holds.

@@ -34,6 +34,21 @@ impl Trace {
         }
     }
 
+    /// No instruction is issued for a warp that has no active lane.
+    pub(super) fn without_idle(mut self, lanes: usize) -> Self {
+        let mut kept = 0;
+        for start in (0..self.addresses.len()).step_by(lanes) {
+            if self.addresses[start..start + lanes].iter().any(|&address| address != INACTIVE) {
+                self.addresses.copy_within(start..start + lanes, kept);
+                self.places.copy_within(start..start + lanes, kept);
+                kept += lanes;
+            }
+        }
+        self.addresses.truncate(kept);
+        self.places.truncate(kept);
+        self
+    }
+
     /// Gives the next lane these elements. `None` lies outside the tile.
     pub(super) fn push(
         &mut self,

@@ -28,7 +28,7 @@ struct Walk<'a> {
 /// Law: every active lane's piece is contiguous and aligned.
 pub(super) fn trace(buffer: &Buffer, access: &Access) -> Result<Trace, Error> {
     let walk = || Walk::new(buffer, access.is_transposed);
-    match &access.pattern {
+    let trace = match &access.pattern {
         Pattern::Whole => Ok(Trace::default()),
         Pattern::Lanes { bytes, instructions } => {
             widest_named(buffer, *bytes, |kept| listed(buffer, access, instructions, *bytes, kept))
@@ -47,7 +47,8 @@ pub(super) fn trace(buffer: &Buffer, access: &Access) -> Result<Trace, Error> {
         }
         Pattern::Values(operand) => walk()?.widest(operand, 16),
         Pattern::Copy(copy) => walk()?.copy(copy, access),
-    }
+    }?;
+    Ok(trace.without_idle(buffer.arch.lanes()))
 }
 
 /// The widths up to `bytes`, widest first.
@@ -79,7 +80,7 @@ fn listed(
     bytes: i64,
 ) -> Result<Trace, Error> {
     let (chain, count, lanes) = (&buffer.chain, buffer.elements_in(bytes)?, buffer.arch.lanes());
-    let along = (0..chain.rank()).rev().min_by_key(|&axis| chain.first_step(axis)).unwrap_or(0);
+    let (along, ranges) = (buffer.axes()[0], buffer.ranges()?);
     let mut trace = Trace { bytes, ..Trace::default() };
     for active in instructions {
         if let Some((lane, _)) = active.iter().find(|(lane, _)| *lane >= lanes) {
@@ -97,7 +98,9 @@ fn listed(
             let element = |step| {
                 let mut coordinate = start.clone();
                 coordinate[along] = coordinate[along].saturating_add(step);
-                let offset = chain.offset(&coordinate).ok()?;
+                let is_inside =
+                    ranges.iter().zip(&coordinate).all(|(range, at)| range.contains(at));
+                let offset = chain.offset(&coordinate).ok().filter(|_| is_inside)?;
                 let axes = coordinate.iter().zip(chain.extent());
                 Some((axes.fold(0, |place, (at, size)| place * size + at), offset))
             };
@@ -132,7 +135,7 @@ impl<'a> Walk<'a> {
         chain.map_of(&ranges).fill(0, &mut offsets);
         let (mut size, mut along) = match lengths[..] {
             [rows, columns, ..] => {
-                ([rows, columns], usize::from(chain.first_step(1) <= chain.first_step(0)))
+                ([rows, columns], buffer.axes().into_iter().find(|&axis| axis < 2).unwrap_or(1))
             }
             _ => ([1, count], 1),
         };
@@ -217,7 +220,7 @@ impl<'a> Walk<'a> {
         let (lines, length) = (self.size[1 - self.along], self.size[self.along]);
         if lines % 8 != 0 || length % count != 0 {
             return Err(Error::Misfit(format!(
-                "{lines} lines of {length} elements are not whole matrices of 8 lines of {count}"
+                "a tile of {lines} × {length} is not whole matrices of 8 × {count}"
             )));
         }
         let start = |k: i64| {
@@ -301,7 +304,6 @@ impl<'a> Walk<'a> {
         let [down, across] = [0, 1].map(|axis| ceil_div(self.size[axis], tile[axis]));
         let (count, mut trace) =
             (self.buffer.elements_in(bytes)?, Trace { bytes, ..Trace::default() });
-        let mut slots = 0;
         for repeat in 0..self.panels * down * across {
             let (corner, panel) = (
                 [repeat % down * tile[0], repeat / down % across * tile[1]],
@@ -311,8 +313,7 @@ impl<'a> Walk<'a> {
                 .chunks(count as usize)
                 .flat_map(|piece| warps.values().map(move |warp| (piece, warp)))
             {
-                slots += lanes as i64;
-                if slots > MAX_VISITS {
+                if trace.addresses.len() as i64 >= MAX_VISITS {
                     return Err(Error::TooLarge);
                 }
                 for first in warp {
@@ -327,12 +328,6 @@ impl<'a> Walk<'a> {
                         ]
                     };
                     self.take(&mut trace, panel, piece.iter().map(spot))?;
-                }
-                // No instruction is issued for a warp that is wholly outside.
-                let start = trace.addresses.len() - lanes;
-                if trace.addresses[start..].iter().all(|&address| address == INACTIVE) {
-                    trace.addresses.truncate(start);
-                    trace.places.truncate(start);
                 }
             }
         }

@@ -66,9 +66,14 @@ impl Candidate {
     pub fn excess(&self) -> i64 {
         self.measurements.iter().map(|it| it.cost.excess).sum()
     }
+
+    /// All their wavefronts.
+    pub fn total(&self) -> i64 {
+        self.measurements.iter().map(|it| it.cost.total).sum()
+    }
 }
 
-/// The best layout of each kind for these accesses: the least excess first, then the simplest. If one
+/// The best layout of each kind for these accesses: the cheapest first, then the simplest. If one
 /// is free of conflicts, all are. An access through a descriptor implies `hardware_only`.
 ///
 /// Law: each keeps every access's vectors whole and aligned, adds no overlap, and has the costs that
@@ -83,39 +88,47 @@ pub fn search(
             "a swizzle removes bank conflicts, which only shared memory has".into(),
         ));
     }
-    let given =
-        accesses.iter().map(|access| buffer.measure(access)).collect::<Result<Vec<_>, _>>()?;
+    if hardware_only && buffer.arch.is_amd() {
+        return Err(Error::Misfit(format!("{} has no hardware modes", buffer.arch)));
+    }
+    let (chain, axes) = (buffer.chain.simplify(), buffer.axes());
+    // Elements that share a slot are meant to, and a fresh tiling would part them.
+    let is_injective = distinct_offsets(&chain).is_ok_and(|distinct| distinct == chain.size());
+    let packed = packed(chain.extent(), &axes)?;
+    let measure = |chain: &Chain| {
+        let buffer = Buffer { chain: chain.clone(), ..buffer.clone() };
+        accesses.iter().map(|access| buffer.measure(access)).collect::<Result<Vec<_>, _>>()
+    };
+    // Padding or a swizzle that breaks a vector is a fault to mend like any other.
+    let given = measure(&buffer.chain).or_else(|error| match error {
+        Error::BrokenPiece { .. } if is_injective => measure(&packed).map_err(|_| error),
+        _ => Err(error),
+    })?;
     let hardware_only = hardware_only || given.iter().any(|it| it.descriptor.is_some());
     let mut search = Search { buffer, accesses, given, hardware_only, found: Vec::new() };
     search.offer(Change::None, Ok(buffer.chain.clone()));
 
-    let chain = buffer.chain.simplify();
-    let mut plain = vec![chain.clone()];
-    while matches!(plain[0].outer().last(), Some(Stage::Swizzle(_))) {
-        plain[0] = plain[0].clone().without_last();
-    }
-    // Elements that share a slot are meant to, and a fresh tiling would part them.
-    if distinct_offsets(&chain).is_ok_and(|distinct| distinct == chain.size()) {
-        let mut axes: Vec<_> = (0..chain.rank()).rev().collect();
-        axes.sort_by_key(|&axis| chain.first_step(axis));
-        // TMA moves long lines best, so of two modes that serve alike the wider comes first.
-        let mut modes = HardwareMode::ALL;
-        modes.sort_by_key(|mode| (-mode.lines, -mode.line_bytes));
-        for mode in modes.into_iter().filter(|_| !buffer.arch.is_amd()) {
-            if let Some(tiled) = tiled(mode, chain.extent(), &axes, buffer.bits) {
-                search.offer(Change::Hardware, tiled);
-            }
-        }
-        if plain[0].cosize()? > chain.size() {
-            plain.insert(0, packed(chain.extent(), &axes)?);
+    // TMA moves long lines best, so of two modes that serve alike the wider comes first.
+    let mut modes = HardwareMode::ALL;
+    modes.sort_by_key(|mode| (mode.needs_blackwell(), -mode.line_bytes));
+    for mode in modes.into_iter().filter(|_| is_injective) {
+        if let Some(tiled) = tiled(mode, chain.extent(), &axes, buffer.bits) {
+            search.offer(Change::Hardware, tiled);
         }
     }
     if !hardware_only {
-        plain.into_iter().try_for_each(|plain| search.rearrange(plain))?;
+        let mut plain = chain;
+        while matches!(plain.outer().last(), Some(Stage::Swizzle(_))) {
+            plain = plain.without_last();
+        }
+        if is_injective && (plain.slots()? != (0..plain.size()) || !plain.outer().is_empty()) {
+            search.rearrange(packed)?;
+        }
+        search.rearrange(plain)?;
     }
 
     let mut found = search.found;
-    found.sort_by_key(|it| (it.excess(), it.change, it.bytes));
+    found.sort_by_key(|it| (it.excess() > 0, it.total(), it.change, it.bytes));
     let is_solved = found.first().is_some_and(|best| best.excess() == 0);
     found.retain(|it| !is_solved || it.excess() == 0);
     let mut kinds = Vec::new();
@@ -143,14 +156,10 @@ impl Search<'_> {
             return None;
         }
         let measure = |(access, given): (&Access, &Measurement)| {
-            buffer
-                .measure(access)
-                .ok()
-                .filter(|it| it.width >= given.width && it.descriptor != Some(None))
+            buffer.measure(access).ok().filter(|it| it.width >= given.width && it.is_legal())
         };
-        let hardware =
-            HardwareMode::of(&buffer.chain, buffer.bits).filter(|_| !buffer.arch.is_amd());
-        if self.hardware_only && hardware.is_none() {
+        let hardware = buffer.hardware_mode().ok();
+        if (self.hardware_only || change == Change::Hardware) && hardware.is_none() {
             return None;
         }
         let measurements =

@@ -9,10 +9,16 @@ use crate::analysis::banks::{Buffer, Error, INACTIVE, Meter};
 use crate::layout::Swizzle;
 use crate::thread::Access;
 
-/// Instructions as byte offsets, each with its rules and the number of times that it occurs.
+/// Past this many instructions in all candidates, a sample picks those that are costed in full.
+const EXACT_WORK: usize = 1 << 16;
+const SAMPLE: usize = 12;
+
+/// The index of its rules, each lane's byte offset, and the number of times that it occurs.
+type Instruction = (usize, Vec<i64>, i64);
+
 pub(super) struct Screen {
     pub meters: Vec<Meter>,
-    pub instructions: Vec<(usize, Vec<i64>, i64)>,
+    pub instructions: Vec<Instruction>,
 }
 
 impl Screen {
@@ -69,34 +75,80 @@ impl Screen {
         services.map(|service| 4 * service.banks as i64).max().unwrap_or(128)
     }
 
-    /// The first of the candidates with the least excess, if that is below `bound`.
+    /// The first of the candidates with the least excess, if that is below `bound`. A large search
+    /// is exact only about those with none.
     pub fn best<'a, T: Sync>(
         &self,
         candidates: &'a [T],
         bound: i64,
         moved: impl Fn(&T, i64) -> i64 + Sync,
     ) -> Option<&'a T> {
+        let mut all: Vec<_> = candidates.iter().collect();
+        if all.len() * self.instructions.len() > EXACT_WORK {
+            if let Some(clean) = self.least(&all, bound.min(1), &moved) {
+                return Some(clean);
+            }
+            let sample = self.sample();
+            let score = |candidate| {
+                let mut addresses = Vec::new();
+                sample
+                    .iter()
+                    .map(|it| self.excess(it, &mut addresses, |offset| moved(candidate, offset)))
+                    .sum::<i64>()
+            };
+            let mut scores: Vec<_> = candidates.par_iter().map(score).enumerate().collect();
+            scores.sort_by_key(|&(_, score)| score);
+            scores.truncate((EXACT_WORK / self.instructions.len()).max(4));
+            scores.sort_unstable();
+            all = scores.into_iter().map(|(place, _)| &candidates[place]).collect();
+        }
+        self.least(&all, bound, &moved)
+    }
+
+    /// A few instructions, each drawn as often as it occurs.
+    fn sample(&self) -> Vec<&Instruction> {
+        let all: Vec<_> = self
+            .instructions
+            .iter()
+            .flat_map(|it| std::iter::repeat_n(it, it.2 as usize))
+            .collect();
+        fastrand::Rng::with_seed(0).choose_multiple(all, SAMPLE)
+    }
+
+    fn excess(
+        &self,
+        (meter, offsets, _): &Instruction,
+        addresses: &mut Vec<i64>,
+        moved: impl Fn(i64) -> i64,
+    ) -> i64 {
+        addresses.clear();
+        addresses.extend(offsets.iter().map(|&it| if it == INACTIVE { it } else { moved(it) }));
+        self.meters[*meter].cost(addresses).excess
+    }
+
+    fn least<'a, T: Sync>(
+        &self,
+        candidates: &[&'a T],
+        bound: i64,
+        moved: &(impl Fn(&T, i64) -> i64 + Sync),
+    ) -> Option<&'a T> {
         // One number orders by excess and then by place, so the result does not depend on timing.
         let count = candidates.len() as i64;
         let best = AtomicI64::new(bound.saturating_mul(count));
         candidates.par_iter().enumerate().for_each(|(place, candidate)| {
             let (mut key, mut addresses) = (place as i64, Vec::new());
-            for (meter, offsets, times) in &self.instructions {
+            for instruction in &self.instructions {
                 if key >= best.load(Ordering::Relaxed) {
                     return;
                 }
-                addresses.clear();
-                addresses.extend(
-                    offsets
-                        .iter()
-                        .map(|&it| if it == INACTIVE { it } else { moved(candidate, it) }),
-                );
-                key += self.meters[*meter].cost(&addresses).excess * times * count;
+                let excess =
+                    self.excess(instruction, &mut addresses, |offset| moved(candidate, offset));
+                key += excess * instruction.2 * count;
             }
             best.fetch_min(key, Ordering::Relaxed);
         });
         let key = best.into_inner();
-        (key < bound.saturating_mul(count)).then(|| &candidates[(key % count) as usize])
+        (key < bound.saturating_mul(count)).then(|| candidates[(key % count) as usize])
     }
 
     /// [`best`](Self::best) of chains of swizzles on bytes.

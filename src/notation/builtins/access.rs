@@ -35,7 +35,18 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 /// The accesses that are one word.
 pub(super) fn named(name: &str) -> Option<Value> {
+    // `.trans` and the number of matrices change neither the lines nor their cost.
+    let mut parts = name.split("::");
+    let name = parts.next()?;
+    if !parts.all(|part| {
+        name.ends_with("matrix")
+            && ["sync", "aligned", "trans", "x1", "x2", "x4", "m8n8", "shared", "b16"]
+                .contains(&part)
+    }) {
+        return None;
+    }
     let (pattern, instruction) = match name {
+        "cp_async" => (Pattern::Rows { bytes: 16, lanes: None }, Instruction::AsyncCopy),
         "ldmatrix" => (Pattern::Matrices, Instruction::LoadMatrix),
         "stmatrix" => (Pattern::Matrices, Instruction::StoreMatrix),
         "tma" => (Pattern::Whole, Instruction::Tma),

@@ -235,14 +235,14 @@ fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
         return Err(thread::Error::NotThreadsAndValues(odd.clone()).into());
     }
     let usual_bits = call.optional().map_or(Ok([8, 128]), widths)?;
-    let atom = CopyAtom {
-        threads,
-        layouts,
-        element_bits,
-        usual_bits,
-        widest: call.optional().map(Value::bits).transpose()?,
-        is_async: false,
-    };
+    let mut widest = call.optional().map(Value::bits).transpose()?;
+    // Only an auto-vectorizing atom prints this layout, and it does not print its width.
+    if widest.is_none() && layouts[0] == Layout::new([1, 1], [0, 0])? {
+        call.evaluator
+            .note("this atom vectorizes by itself; it is taken to move up to 128 bits".into());
+        widest = Some(128);
+    }
+    let atom = CopyAtom { threads, layouts, element_bits, usual_bits, widest, is_async: false };
     let (reference, tiler) = (call.optional(), axes(call)?);
     let atom = CopyAtom { is_async: call.optional().map_or(Ok(0), Value::int)? != 0, ..atom };
     let Some(reference) = reference else { return Ok(Threads::Copy(atom).into()) };

@@ -1,0 +1,161 @@
+//! Sound texts, cut and spliced at random, never cause a panic. `FUZZ=1000000` makes a long run.
+
+mod support;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fastrand::Rng;
+use support::rows;
+use tilescope::analysis::banks::{Arch, Buffer};
+use tilescope::command_line::Sweep;
+use tilescope::notation::Catalogue;
+use tilescope::thread::Direction;
+use tilescope::{Chain, CommandLine, Reader, analysis, view};
+
+const NUMBERS: &str =
+    "0 1 -1 2 3 61 64 4294967296 4611686018427387903 9223372036854775807 -9223372036854775807 ?";
+
+fn words(text: &str) -> Vec<String> {
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let runs = text.as_bytes().chunk_by(|a, b| is_word(a) && is_word(b));
+    runs.map(|word| String::from_utf8_lossy(word).into_owned()).collect()
+}
+
+fn mutant(rng: &mut Rng, seeds: &[String], names: &[&str]) -> String {
+    let (mut text, numbers): (_, Vec<_>) =
+        (words(rng.choice(seeds).unwrap()), NUMBERS.split(' ').collect());
+    for _ in 0..rng.usize(1..4) {
+        let (at, other) = (rng.usize(..text.len()), words(rng.choice(seeds).unwrap()));
+        let (name, number) = (*rng.choice(names).unwrap(), *rng.choice(&numbers).unwrap());
+        let digit =
+            text[at..].iter().position(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        let template = if rng.bool() { format!("<{number}>") } else { String::new() };
+        match rng.u8(..8) {
+            0 => text[at].clear(),
+            1 => text[at].clone_from(rng.choice(&other).unwrap()),
+            2 => text[0] = name.into(),
+            3 => text = words(&format!("{name}({}, {})", text.concat(), other.concat())),
+            4 => text = words(&format!("{name}{template}({})", text.concat())),
+            5 => text = words(&format!("{} o {}", text.concat(), other.concat())),
+            _ => text[at + digit.unwrap_or(0)] = number.into(),
+        }
+    }
+    text.concat()
+}
+
+/// Tries one in `thinning` of the usual number of texts. `check` says whether it got to the end, which
+/// some texts must do and some must not.
+fn fuzz(
+    seeds: &[String],
+    names: &str,
+    thinning: usize,
+    check: impl Fn(&str, &mut Rng) -> Option<()>,
+) {
+    let (mut rng, names): (_, Vec<_>) = (Rng::with_seed(31), names.split_whitespace().collect());
+    let (count, mut sound) =
+        (std::env::var("FUZZ").map_or(20_000, |count| count.parse().unwrap()) / thinning, 0);
+    for _ in 0..count {
+        let text = mutant(&mut rng, seeds, &names);
+        let outcome = catch_unwind(AssertUnwindSafe(|| check(&text, &mut rng)));
+        sound += usize::from(outcome.unwrap_or_else(|_| panic!("{text}")).is_some());
+    }
+    assert!((count / 100..count).contains(&sound), "{sound} of {count}");
+}
+
+#[test]
+fn expressions() {
+    const NAMES: &str = "size cosize rank depth shape stride get layout select take group append prepend slice slice_ crd2idx idx2crd \
+        compose with_shape coalesce flatten filter complement left_inverse right_inverse upcast downcast recast_layout tile_to_shape \
+        zipped_divide raked_product make_tensor memref ptr crop transpose make_layout make_ordered_layout make_layout_like ceil_div \
+        product_each max gcd argmax RowMajor AffineRankN TensorOpMultiplicand Layout_K_Atom Sw S layout_a layout_b _ half_t";
+    let (pasted, algebra) =
+        (include_str!("fixtures/pasted.tsv"), include_str!("fixtures/algebra.tsv"));
+    let seeds: Vec<_> = [pasted, pasted, algebra]
+        .into_iter()
+        .flat_map(rows)
+        .map(|row| row[0].replace("\\n", "\n"))
+        .collect();
+    fuzz(&seeds, NAMES, 1, |text, _| {
+        let _ = Reader::new().evaluate(text);
+        let chain = Reader::new().layout(text).ok().filter(|it| it.chain.size() < 5000)?.chain;
+        let again: Chain = chain.simplify().to_string().parse().unwrap();
+        assert_eq!(again.offsets(), chain.offsets());
+        analysis::widest_vector(&again, 0).and(analysis::distinct_offsets(&again)).ok().map(drop)
+    });
+}
+
+#[test]
+fn definitions() {
+    let files = [
+        include_str!("../docs/padded.layouts"),
+        include_str!("../layouts/cutlass/matrix.layouts"),
+        include_str!("../layouts/cutlass/tensor_op.layouts"),
+        include_str!("../layouts/nvidia/copy.layouts"),
+    ];
+    let paragraphs = files.iter().flat_map(|file| file.split("\n\n"));
+    let seeds: Vec<_> =
+        paragraphs.filter(|it| it.contains("\nlayout ")).map(String::from).collect();
+    fuzz(&seeds, "layout require extent stride value tile", 4, |text, rng| {
+        let mut catalogue = Catalogue::default();
+        catalogue.add("own", text).ok()?;
+        let own = catalogue.entries().find(|entry| entry.file() == "own")?;
+        let name = own.names().first()?.clone() + rng.choice(["", "<4>", "<16,64>"])?;
+        Reader::new().catalogue(catalogue).layout(&name).ok().map(drop)
+    });
+}
+
+#[test]
+fn options() {
+    let seeds = [
+        "--m=1:64:8 --tile=64,32 --verify",
+        "--m 2:16:*2 --tile 8 --verify=false word",
+        "--window=0..15,3 --alpha=1.5e3 -- --m",
+        "# a comment\n--name='a b' --tile= \"--alpha=-2\"",
+    ];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fuzz(&seeds.map(String::from), "--m --no-verify -h - é", 4, |text, rng| {
+        std::fs::write(&file, text).unwrap();
+        let mut cmd = match rng.u8(..3) {
+            0 => CommandLine::from_args(text.split(' ')),
+            1 => CommandLine::from_args([format!("@{}", file.path().display())]),
+            _ => CommandLine::from_args([""; 0]).and_then(|cmd| cmd.or_config(file.path())),
+        }
+        .ok()?;
+        cmd.get_list::<Sweep>("m")
+            .and(cmd.get_list::<u32>("tile"))
+            .and(cmd.check_flag("verify"))
+            .ok()?;
+        cmd.get_argument::<view::Window>("window").and(cmd.get_argument::<f64>("alpha")).ok()?;
+        cmd.get_argument::<String>("name").and(cmd.finish()).ok().map(drop)
+    });
+}
+
+#[test]
+fn accesses() {
+    let copies = rows(include_str!("fixtures/kernel-accesses.tsv")).step_by(7).map(|row| row[3]);
+    let others = [
+        "rows(16, 4)",
+        "columns(4)",
+        "ldmatrix",
+        "tma",
+        "tv((32,8):(1,32), (32,8))",
+        "lanes((l % 8 + j, 8), 8, 0..7, j=0..3)",
+    ];
+    let seeds: Vec<_> = copies.chain(others).chain(others).map(String::from).collect();
+    let tiles = [
+        "(16,32):(32,1)",
+        "(9,24,2):(-24,1,1024)",
+        "Sw<2,3,3> o (32,16):(1,32)",
+        "64:1",
+        "(8,8):(72057594037927936,1)",
+    ];
+    fuzz(&seeds, "transposed cp_async ldmatrix rows lanes", 8, |text, rng| {
+        let (arch, direction) =
+            (rng.choice(Arch::ALL)?, rng.choice([Direction::Read, Direction::Write])?);
+        let kernel = Reader::new()
+            .kernel(rng.choice(tiles), &[(direction, text.into())], arch.lanes(), arch.is_amd())
+            .ok()?;
+        let buffer = Buffer { arch, ..Buffer::new(kernel.layout?.chain, 16) };
+        analysis::search(&buffer, &kernel.accesses, false).ok().map(drop)
+    });
+}
