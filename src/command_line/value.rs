@@ -49,7 +49,7 @@ pub(super) fn integer(text: &OsStr, min: i128, max: i128) -> Result<i128, String
         _ => text.parse(),
     };
     let in_range = || format!("expected an integer from {min} to {max}");
-    match parsed.map_err(|error| *error.kind()) {
+    match parsed.as_ref().copied().map_err(|error| error.kind()) {
         Ok(number) if (min..=max).contains(&number) => Ok(number),
         Ok(number) if number > max || min < 0 => Err(in_range()),
         Err(IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => Err(in_range()),

@@ -118,13 +118,18 @@ impl Output {
         }
     }
 
+    /// `None` is standard output.
+    fn file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|path| path.as_os_str() != "-")
+    }
+
     pub fn is_terminal(&self) -> bool {
-        self.path.as_deref().is_none_or(|path| path == "-") && io::stdout().is_terminal()
+        self.file().is_none() && io::stdout().is_terminal()
     }
 
     /// Whether the result goes to a file, rather than to a terminal or to a pager that may be using one.
     pub fn is_file(&self) -> bool {
-        match self.path.as_deref().filter(|&path| path != "-") {
+        match self.file() {
             Some(path) => path.metadata().map_or(true, |it| it.is_file()),
             None => {
                 Handle::stdout().and_then(|it| it.as_file().metadata()).is_ok_and(|it| it.is_file())
@@ -133,7 +138,7 @@ impl Output {
     }
 
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
-        let (target, result) = match self.path.as_deref().filter(|&path| path != "-") {
+        let (target, result) = match self.file() {
             Some(path) => (path.display().to_string(), write_file(path, write)),
             None => (
                 "standard output".into(),

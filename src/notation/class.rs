@@ -137,6 +137,8 @@ impl Evaluator<'_> {
             )
             .into());
         }
+        // Finding and entering a definition is far more work than the size of its result shows.
+        self.spend(1 << 8)?;
         let definition = &class.definition;
         let names =
             definition.parameters.iter().zip(&class.arguments).filter_map(|pair| match pair {

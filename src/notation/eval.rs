@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::parse::syntax::{Expr, Form};
 use super::source::Source;
-use super::value::{MAX_PARTS, Pointer, Value};
-use super::{Error, ErrorKind, MAX_DEPTH, Reader, Reading};
+use super::value::{Pointer, Value};
+use super::{Error, ErrorKind, MAX_DEPTH, MAX_PARTS, Reader, Reading};
 use crate::layout::{Chain, IntTuple, Layout};
 
 /// Definitions can call each other exponentially often, so the work needs a limit too.

@@ -32,3 +32,6 @@ pub use source::Place;
 
 /// How deeply expressions, tuples and definitions may nest.
 const MAX_DEPTH: usize = 64;
+
+/// A tuple can double with each line of a text, so its size needs a limit of its own.
+const MAX_PARTS: usize = 1 << 12;

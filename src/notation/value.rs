@@ -7,12 +7,9 @@ use std::sync::Arc;
 use super::parse::definition::Definition;
 use super::reading::{dsl_spelling, is_ambiguous};
 use super::threads::Threads;
-use super::{Dtype, Error, ErrorKind, MAX_DEPTH, Reading};
+use super::{Dtype, Error, ErrorKind, MAX_DEPTH, MAX_PARTS, Reading};
 use crate::layout::{Chain, Coordinate, IntTuple, Layout, Swizzle};
 use crate::thread::Access;
-
-/// A tuple can double with each line of a text, so its size needs a limit of its own.
-pub(super) const MAX_PARTS: usize = 1 << 12;
 
 #[derive(Clone, Debug)]
 pub(super) enum Value {

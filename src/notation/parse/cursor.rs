@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::lexer::{self, Dialect, Kind, Token};
 use super::syntax::{Expr, Form};
 use crate::notation::source::{Source, Span};
-use crate::notation::{Error, ErrorKind, MAX_DEPTH};
+use crate::notation::{Error, ErrorKind, MAX_DEPTH, MAX_PARTS};
 
 /// What encloses the expression being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,6 +141,7 @@ impl<'a> Parser<'a> {
         let outside = std::mem::replace(&mut self.within, inside);
         let mut items = Vec::new();
         while !self.eat(close) {
+            self.check_length(items.len())?;
             items.push(self.deeper(&mut item)?);
             // MLIR writes a tile as `[4:1;8:1]`.
             if !(self.eat(",") || (close == "]" && self.eat(";")) || self.text(0) == close) {
@@ -149,6 +150,16 @@ impl<'a> Parser<'a> {
         }
         self.within = outside;
         Ok(items)
+    }
+
+    /// No value could hold a longer list, so it is refused before the rest is read.
+    pub fn check_length(&self, items: usize) -> Result<(), Error> {
+        if items > MAX_PARTS {
+            return Err(self.fault(ErrorKind::Limit(
+                "a list or a chain has more parts than the limit of 4096",
+            )));
+        }
+        Ok(())
     }
 
     /// Every recursion passes through here, which bounds the stack.

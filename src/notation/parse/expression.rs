@@ -35,6 +35,7 @@ impl Parser<'_> {
         while (self.touches(0) && self.is_pointer())
             || (self.text(1) != "=" && (self.eat("o") || self.eat("∘")))
         {
+            self.check_length(stages.len())?;
             stages.push(self.strided()?);
         }
         Ok(if stages.len() == 1 { stages.remove(0) } else { self.node(start, Form::Chain(stages)) })
@@ -238,7 +239,7 @@ impl Parser<'_> {
             }
             _ => (text, 10),
         };
-        match i64::from_str_radix(digits, radix).map_err(|error| *error.kind()) {
+        match i64::from_str_radix(digits, radix).as_ref().copied().map_err(|error| error.kind()) {
             Ok(number) if self.text(1) != "." || self.peek(2).kind != Kind::Number => {
                 self.skip(1);
                 Ok(number)
