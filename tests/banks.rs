@@ -262,6 +262,8 @@ fn a_descriptor_needs_an_aligned_buffer_and_a_gpu_with_its_mode() {
     let blackwell = "'Sw<2,3,2> o (32,32):(32,1)' --dtype=tf32 --write=tma";
     assert!(finding(&format!("{blackwell} --arch=sm_100")).contains("legal, as"));
     assert!(finding(&format!("{blackwell} --arch=sm_90")).contains("not legal"));
+    assert!(finding(&format!("{TILE} --write=tma")).contains("legal, as a box with no swizzle"));
+    assert!(finding("'(128,64):(72,1)' --dtype=f16 --write=tma").contains("not legal"));
     refuses(&format!("banks {TILE} --read=wgmma --arch=sm_100"), &["sm_100 has no wgmma"]);
 }
 
@@ -281,6 +283,8 @@ fn a_layout_that_breaks_a_vector_or_runs_backwards_is_mended() {
         mended,
         ["hardware mode: Sw<3,3,3> o 0 o (128,64):(64,1)", "padding: (128,64):(72,1)"]
     );
+    let mended = candidates("'float tile[32][33];' --write='rows(16)' --window=0..31,0..31");
+    assert_eq!(mended[0], "plain: (32,33):(36,1)");
     let mended = candidates("'(32,32):(-32,1)' --dtype=f32 --write='rows(4)' --read='columns(4)'");
     assert_eq!(mended[0], "one swizzle: Sw<5,0,5> o 0 o (32,32):(32,1)");
 }

@@ -48,12 +48,16 @@ impl HardwareMode {
         },
         Self {
             name: "128B_32B",
-            description: "128-byte swizzle of 32-byte pieces, tcgen05 only",
+            description: "128-byte swizzle of 32-byte pieces, Blackwell only",
             line_bytes: 128,
             lines: 4,
             swizzle: [2, 5, 2],
         },
     ];
+
+    /// A dense box with lines of any length. TMA can move one, but no MMA can read it.
+    pub const PLAIN_BOX: Self =
+        Self { name: "none", description: "a box with no swizzle", ..Self::ALL[0] };
 
     /// Its swizzle on elements of this width, if it can act on them.
     pub fn swizzle(self, bits: u32) -> Option<Swizzle> {

@@ -10,7 +10,7 @@ use super::output::Format;
 use super::picture::Picture;
 use super::{Error, tell_notes};
 use crate::CommandLine;
-use crate::analysis::banks::{Lane, Measurement, Space, Worst};
+use crate::analysis::banks::{Illegal, Lane, Measurement, Space, Worst};
 use crate::layout::IntTuple;
 use crate::view::Figure;
 
@@ -21,9 +21,9 @@ Usage:
   tilescope banks [LAYOUT] --read=ACCESS --write=ACCESS [OPTIONS]
 
 Accesses:
-  rows(BYTES[, LANES])   columns(BYTES)   ldmatrix   stmatrix   tma   wgmma
+  rows(BYTES[, LANES])   columns(BYTES)   ldmatrix   stmatrix   tma   wgmma   tcgen05
   lanes(COORD, BYTES[, (LANES…)][, j=0..3])   transposed(ACCESS)   cp_async(ACCESS)
-  an MMA's operand, such as SM80_16x8x16_F32F16F16F32_TN.A, or a tiled copy
+  an MMA's operand, such as SM80_16x8x16_F32F16F16F32_TN.A; tv(LAYOUT, (M,N)); a tiled copy
 
 Examples:
   tilescope banks '(128,64):(64,1)' --dtype=f16 --write='rows(16)' --read=ldmatrix
@@ -52,7 +52,9 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         let mut figure = report
             .figure(false)
             .ok_or_else(|| Error::Usage("a descriptor has no lanes to draw".into()))?;
+        // A picture has little room for text, so the verdict comes first.
         figure.remarks = report.findings();
+        figure.remarks.rotate_right(1);
         picture.write(&figure)?;
     } else if !is_text {
         return Err(Error::Usage(
@@ -63,6 +65,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         picture.write_under(&report.text(), figure.as_ref())?;
     }
     Ok(ExitCode::from(u8::from(checks && !measurements.iter().all(Measurement::is_clean))))
+}
+
+fn wrapping() -> textwrap::Options<'static> {
+    textwrap::Options::new(80).word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 struct Report<'a> {
@@ -113,7 +119,11 @@ impl Report<'_> {
         };
         let costs = (!rows.is_empty())
             .then(|| table(&["access", "bytes", "instructions", unit, "ideal", last], rows, 1..6));
-        let parts = [Some(self.title()), costs, Some(self.findings().join("\n"))];
+        let parts = [
+            Some(self.title()),
+            costs,
+            Some(textwrap::fill(&self.findings().join("\n"), wrapping())),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
@@ -136,7 +146,11 @@ impl Report<'_> {
             self.kernel.buffer.arch,
             self.measurements.iter().map(|it| it.cost.excess).sum::<i64>(),
         );
-        let advice = if self.kernel.has_layout {
+        let is_misaligned = self
+            .measurements
+            .iter()
+            .any(|it| matches!(it.descriptor, Some(Err(Illegal::Misaligned(_)))));
+        let advice = if self.kernel.has_layout && !is_misaligned {
             " `tilescope swizzle` looks for a better layout."
         } else {
             ""
@@ -170,7 +184,7 @@ impl Report<'_> {
         // The spaces within an item must not break, so they are put in after wrapping.
         let item = |lane: &Lane| format!("lane~{}~at~{}", lane.number, self.place(lane));
         let items = lanes.map(item).collect::<Vec<_>>().join(", ");
-        let wrapped = textwrap::wrap(&items, 96)
+        let wrapped = textwrap::wrap(&items, wrapping().width(78))
             .into_iter()
             .map(|line| format!("  {}", line.replace('~', " ")));
         let head = format!(
@@ -219,6 +233,7 @@ impl Report<'_> {
                 "ways": (!is_global).then_some(it.cost.ways),
                 "efficiency": is_global.then(|| it.cost.efficiency()),
                 "legal": it.is_legal(),
+                "reason": it.descriptor.and_then(Result::err).map(|reason| reason.to_string()),
                 "hardware": it.descriptor.and_then(Result::ok).map(|mode| mode.name),
                 "worst": it.worst.as_ref().map(worst), "notes": it.notes,
             })

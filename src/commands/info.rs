@@ -204,7 +204,12 @@ impl Facts {
 
         let mode = bits.and_then(|bits| HardwareMode::of(&self.chain, bits));
         let text = match mode {
-            Some(mode) => format!("the {} mode of TMA and wgmma ({})", mode.name, mode.description),
+            Some(mode) => format!(
+                "the {} mode of TMA and {} ({})",
+                mode.name,
+                if mode.needs_blackwell() { "tcgen05" } else { "wgmma" },
+                mode.description
+            ),
             None if bits.is_none() => "not known without --dtype".into(),
             None => "no mode of TMA or wgmma: it is not a tiling of one of their atoms".into(),
         };

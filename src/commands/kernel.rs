@@ -54,7 +54,8 @@ impl Options {
         let space = |text: &str| {
             choice(text.as_ref(), &[("shared", Space::Shared), ("global", Space::Global)])
         };
-        let space = cmd.get_with(("space", "shared, or global to count sectors"), space)?;
+        let space =
+            cmd.get_with(("space", "shared, or global for `banks` to count sectors"), space)?;
         let reads = reads.into_iter().map(|text| (Direction::Read, text));
         let accesses =
             reads.chain(writes.into_iter().map(|text| (Direction::Write, text))).collect();

@@ -48,7 +48,7 @@ impl Picture {
     /// For a figure whose cells and colours are fixed.
     pub fn read_plain(cmd: &mut CommandLine) -> Result<Self, Error> {
         let window: Option<Window> =
-            cmd.get_argument(("window", "only these rows and columns of cells, ends included"))?;
+            cmd.get_argument(("window", "only these rows and columns, ends included"))?;
         let when = |text: &str| {
             choice(text.as_ref(), &[("auto", None), ("always", Some(true)), ("never", Some(false))])
         };

@@ -9,7 +9,7 @@ use super::output::Output;
 use super::{Error, progress, tell_notes};
 use crate::CommandLine;
 use crate::analysis::banks::Measurement;
-use crate::analysis::{Candidate, search};
+use crate::analysis::{Candidate, HardwareMode, search};
 use crate::notation::code;
 use crate::view::Window;
 
@@ -32,7 +32,7 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         "the accesses cover only these rows and columns, ends included",
     ))?;
     let hardware_only =
-        cmd.check_flag(("hardware-only", "only layouts that TMA and wgmma can use"))?;
+        cmd.check_flag(("hardware-only", "only the layouts of TMA, wgmma and tcgen05"))?;
     let output = Output::read_report(&mut cmd)?;
     let kernel = options.kernel(cmd.finish()?, &window.unwrap_or_default())?;
     if !kernel.has_layout {
@@ -56,6 +56,13 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         hardware_only || kernel.accesses.iter().any(|it| it.instruction.takes_descriptor());
     let (arch, bits) = (kernel.buffer.arch, Some(kernel.buffer.bits).filter(|_| needs_descriptor));
 
+    if needs_descriptor && kernel.buffer.base % 1024 != 0 {
+        super::tell(
+            "note",
+            "at an address that is a multiple of 1024, every hardware mode would be open",
+        );
+    }
+
     let is_solved = candidates.first().is_some_and(|best| best.excess() == 0);
     let text = match candidates.first() {
         None => format!(
@@ -71,7 +78,11 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
             let header = ["change", "total", "excess", "bytes", "TMA, wgmma", "layout"];
             let [cpp, python, c] = sources(best, bits);
             let unit = best.hardware.filter(|_| needs_descriptor).map(|mode| {
-                format!("\nIn the C++ and the Python the swizzle acts on bytes, as a descriptor needs. Align the buffer to {} bytes.", mode.alignment())
+                let place = match kernel.buffer.base % mode.alignment() {
+ 0 => format!("Align the buffer to {} bytes.", mode.alignment()),
+ _ => "The C holds only for a buffer at this address.".into(),
+ };
+ format!("\nIn the C++ and the Python the swizzle acts on bytes, as a descriptor needs. {place}")
             });
             format!(
                 "{verdict} on {arch}: {}\n{before}\n\n{}\n\nC++     {cpp}\nPython  {python}\nC       {c}{}",
@@ -102,14 +113,13 @@ fn sources(it: &Candidate, bits: Option<u32>) -> [String; 3] {
 }
 
 fn row(it: &Candidate) -> Vec<String> {
-    let (mode, numbers) =
-        (it.hardware.map_or("no", |mode| mode.name), [it.total(), it.excess(), it.bytes]);
-    let numbers = numbers.map(|number| number.to_string());
-    [it.change.to_string()]
-        .into_iter()
-        .chain(numbers)
-        .chain([mode.into(), it.chain.to_string()])
-        .collect()
+    let mode = it.hardware.map_or("no".into(), |mode| match mode.name {
+        name if mode.needs_blackwell() => format!("{name} (Blackwell only, not wgmma)"),
+        _ if mode == HardwareMode::PLAIN_BOX => "TMA only".into(),
+        name => name.into(),
+    });
+    let numbers = [it.total(), it.excess(), it.bytes].map(|number| number.to_string());
+    [it.change.to_string()].into_iter().chain(numbers).chain([mode, it.chain.to_string()]).collect()
 }
 
 fn data(it: &Candidate, bits: Option<u32>) -> serde_json::Value {

@@ -56,9 +56,30 @@ impl Buffer {
         } else if instruction != Instruction::Tma && direction == Direction::Write {
             return Err(Error::WrongDirection { name: instruction.name(), direction });
         }
-        Ok(self.hardware_mode().and_then(|mode| match instruction {
-            Instruction::Wgmma if mode.needs_blackwell() => Err(Illegal::Unavailable(mode)),
-            _ => Ok(mode),
-        }))
+        self.ranges()?;
+        Ok(match (instruction, self.hardware_mode()) {
+            (Instruction::Wgmma, Ok(mode)) if mode.needs_blackwell() => {
+                Err(Illegal::Unavailable(mode))
+            }
+            (Instruction::Tma, Err(Illegal::NoAtom)) if self.is_plain_box() => {
+                if self.base % 128 == 0 {
+                    Ok(HardwareMode::PLAIN_BOX)
+                } else {
+                    Err(Illegal::Misaligned(128))
+                }
+            }
+            (_, found) => found,
+        })
+    }
+
+    /// A box has up to 5 axes of up to 256 elements, and lines of whole 16-byte pieces. Boxes may be
+    /// stacked along the slowest axis.
+    fn is_plain_box(&self) -> bool {
+        let (extent, axes) = (self.chain.extent(), self.axes());
+        let line_bits = i128::from(extent[axes[0]]) * i128::from(self.bits);
+        axes.len() <= 5
+            && line_bits % 128 == 0
+            && axes.iter().rev().skip(1).all(|&axis| extent[axis] <= 256)
+            && self.packed(1).and_then(|packed| packed.first_difference(&self.chain)) == Ok(None)
     }
 }

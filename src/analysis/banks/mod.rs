@@ -17,7 +17,7 @@ pub use error::Error;
 pub(crate) use cost::{INACTIVE, Meter, SECTOR};
 
 use super::HardwareMode;
-use crate::layout::{self, Chain};
+use crate::layout::{self, Chain, Layout};
 use crate::thread::{Access, Instruction, Pattern};
 
 /// Where a tile lies.
@@ -135,16 +135,11 @@ impl Buffer {
         };
         if access.instruction.takes_descriptor() {
             let descriptor = self.descriptor(access)?;
-            let doubt = match (access.instruction, descriptor) {
-                (Instruction::Tma, Err(Illegal::NoAtom)) => Some(
-                    "a box with no swizzle and lines over 16 bytes is not recognised, though TMA can move one",
-                ),
-                (Instruction::Wgmma | Instruction::Tcgen05, Ok(_)) => {
-                    Some("the MMA's own shape and major mode are not checked against the tile")
-                }
-                _ => None,
-            };
-            measurement.notes.extend(doubt.map(String::from));
+            if descriptor.is_ok() && access.instruction != Instruction::Tma {
+                measurement.notes.push(
+                    "the MMA's own shape and major mode are not checked against the tile".into(),
+                );
+            }
             return Ok(Measurement { descriptor: Some(descriptor), ..measurement });
         }
         let (meter, trace) = self.trace(access)?;
@@ -235,6 +230,11 @@ impl Buffer {
         axes
     }
 
+    /// The same axes in the same order, with no gap but what rounds a line up to `multiple` elements.
+    pub(crate) fn packed(&self, multiple: i64) -> Result<Chain, layout::Error> {
+        packed(self.chain.extent(), &self.axes(), multiple)
+    }
+
     /// How many elements a piece holds.
     fn elements_in(&self, bytes: i64) -> Result<i64, Error> {
         let (piece, element) = (bytes.saturating_mul(8), i64::from(self.bits));
@@ -263,4 +263,22 @@ impl Buffer {
         };
         self.chain.extent().iter().enumerate().map(clip).collect()
     }
+}
+
+/// `axes` run from fastest to slowest.
+pub(crate) fn packed(
+    extent: &[i64],
+    axes: &[usize],
+    multiple: i64,
+) -> Result<Chain, layout::Error> {
+    let (mut stride, mut next) = (vec![0; extent.len()], 1);
+    for &axis in axes {
+        let span = layout::in_range(i128::from(next) * i128::from(extent[axis]))?;
+        (stride[axis], next) = (next, layout::ceil_div(span, multiple) * multiple);
+    }
+    Ok(match (extent, &stride[..]) {
+        (&[size], &[stride]) => Layout::leaf(size, stride)?,
+        _ => Layout::new(extent, &stride[..])?,
+    }
+    .into())
 }

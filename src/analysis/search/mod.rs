@@ -7,7 +7,7 @@ mod screen;
 
 use screen::Screen;
 
-use super::banks::{Buffer, Error, Measurement, Space};
+use super::banks::{Buffer, Error, Measurement, Space, packed};
 use super::{HardwareMode, distinct_offsets};
 use crate::layout::{self, Chain, IntTuple, Layout, Stage, Swizzle, ceil_div};
 use crate::thread::Access;
@@ -94,11 +94,14 @@ pub fn search(
     let (chain, axes) = (buffer.chain.simplify(), buffer.axes());
     // Elements that share a slot are meant to, and a fresh tiling would part them.
     let is_injective = distinct_offsets(&chain).is_ok_and(|distinct| distinct == chain.size());
-    let packed = packed(chain.extent(), &axes)?;
     let measure = |chain: &Chain| {
         let buffer = Buffer { chain: chain.clone(), ..buffer.clone() };
         accesses.iter().map(|access| buffer.measure(access)).collect::<Result<Vec<_>, _>>()
     };
+    let mut packed = buffer.packed(1)?;
+    if measure(&packed).is_err() {
+        packed = buffer.packed((128 / i64::from(buffer.bits.max(1))).max(1))?;
+    }
     // Padding or a swizzle that breaks a vector is a fault to mend like any other.
     let given = measure(&buffer.chain).or_else(|error| match error {
         Error::BrokenPiece { .. } if is_injective => measure(&packed).map_err(|_| error),
@@ -121,7 +124,8 @@ pub fn search(
         while matches!(plain.outer().last(), Some(Stage::Swizzle(_))) {
             plain = plain.without_last();
         }
-        if is_injective && (plain.slots()? != (0..plain.size()) || !plain.outer().is_empty()) {
+        let is_dense = plain.slots()? == (0..plain.size()) && plain.outer().is_empty();
+        if is_injective && (!is_dense || measure(&plain).is_err()) {
             search.rearrange(packed)?;
         }
         search.rearrange(plain)?;
@@ -158,12 +162,13 @@ impl Search<'_> {
         let measure = |(access, given): (&Access, &Measurement)| {
             buffer.measure(access).ok().filter(|it| it.width >= given.width && it.is_legal())
         };
-        let hardware = buffer.hardware_mode().ok();
+        let measurements: Vec<_> =
+            self.accesses.iter().zip(&self.given).map(measure).collect::<Option<_>>()?;
+        let described = measurements.iter().find_map(|it| it.descriptor?.ok());
+        let hardware = buffer.hardware_mode().ok().or(described);
         if (self.hardware_only || change == Change::Hardware) && hardware.is_none() {
             return None;
         }
-        let measurements =
-            self.accesses.iter().zip(&self.given).map(measure).collect::<Option<_>>()?;
         let slots = buffer.chain.slots().ok()?;
         let bytes = ceil_div((slots.end - slots.start).checked_mul(buffer.bits.into())?, 8);
         self.found.push(Candidate { chain: buffer.chain, change, measurements, bytes, hardware });
@@ -268,15 +273,6 @@ fn padded(plain: &Chain, [period, pad]: [i64; 2]) -> Result<Chain, layout::Error
     Ok(plain.clone().then(Stage::Layout(spread))?.simplify())
 }
 
-/// No gaps, with `axes` from fastest to slowest.
-fn packed(extent: &[i64], axes: &[usize]) -> Result<Chain, layout::Error> {
-    let (mut stride, mut next) = (vec![0; extent.len()], 1);
-    for &axis in axes {
-        (stride[axis], next) = (next, next * extent[axis]);
-    }
-    Ok(Layout::new(extent, &stride[..])?.into())
-}
-
 /// Atoms of `mode` with their lines along `axes[0]`, if they fill the extent exactly.
 fn tiled(
     mode: HardwareMode,
@@ -289,7 +285,7 @@ fn tiled(
     (atom[axes[0]], atom[*axes.get(1)?]) = (width, mode.lines);
     let is_whole = extent.iter().zip(&atom).all(|(size, part)| size % part == 0);
     is_whole.then(|| {
-        let tiles = packed(&atom, axes)?.inner().tile_to_shape(&IntTuple::from(extent), None)?;
+        let tiles = packed(&atom, axes, 1)?.inner().tile_to_shape(&IntTuple::from(extent), None)?;
         Ok(Chain::from(tiles)
             .then_all((swizzle.bits() > 0).then_some(Stage::Swizzle(swizzle)))?
             .simplify())
