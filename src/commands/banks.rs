@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
+use super::format::Format;
 use super::input::choice;
 use super::kernel::{self, Kernel, table};
-use super::output::Format;
 use super::picture::Picture;
 use super::{Error, tell_notes};
 use crate::CommandLine;

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
+use super::format::Format;
 use super::input::{self, Input};
-use super::output::Format;
 use super::picture::Picture;
 use super::{Error, tell, tell_notes};
 use crate::CommandLine;

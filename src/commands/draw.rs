@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::process::ExitCode;
 
+use super::format::Format;
 use super::input::{self, Input};
-use super::output::Format;
 use super::picture::{self, Picture};
 use super::{Error, owners, progress, tell, tell_notes};
 use crate::command_line::Value;

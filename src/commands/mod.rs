@@ -5,6 +5,7 @@ mod compare;
 mod draw;
 mod error;
 mod eval;
+mod format;
 mod info;
 mod input;
 mod kernel;

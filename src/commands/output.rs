@@ -1,6 +1,5 @@
-//! Where results go, and in what format.
+//! Where results go.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -9,43 +8,13 @@ use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
 use super::Error;
+use super::format::{FORMATS, Format};
 use super::input::choice;
 use crate::CommandLine;
 use crate::command_line::Value;
 
 /// How many links in a row are followed, as on Linux.
 const MAX_LINKS: usize = 40;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Format {
-    Plain,
-    Json,
-    Csv,
-    Table,
-    Svg,
-    Html,
-    Tikz,
-}
-
-const FORMATS: [(&str, Format); 7] = [
-    ("plain", Format::Plain),
-    ("json", Format::Json),
-    ("csv", Format::Csv),
-    ("table", Format::Table),
-    ("svg", Format::Svg),
-    ("html", Format::Html),
-    ("tikz", Format::Tikz),
-];
-
-impl Value for Format {
-    fn placeholder() -> String {
-        "FORMAT".into()
-    }
-
-    fn parse(text: &OsStr) -> Result<Self, String> {
-        choice(text, &FORMATS)
-    }
-}
 
 const OUTPUT: (&str, &str) = ("output|o", "write to this file, whole or not at all");
 

@@ -3,11 +3,12 @@
 use std::ffi::OsStr;
 
 use super::Error;
+use super::format::Format;
 use super::input::{Positive, choice};
-use super::output::{Format, Output};
+use super::output::Output;
 use crate::CommandLine;
 use crate::command_line::Value;
-use crate::render::{self, Terminal, Tikz};
+use crate::render::{self, Terminal};
 use crate::view::{ColorBy, Figure, Options, Window};
 
 /// The most rows and columns of cells that are shown on a terminal unasked.
@@ -73,19 +74,7 @@ impl Picture {
     }
 
     pub fn write(&self, figure: &Figure) -> Result<(), Error> {
-        match self.format {
-            Format::Table => self.output.write(|out| render::table(figure, self.terminal(), out)),
-            Format::Svg => self.output.write(|out| render::svg(figure, out)),
-            Format::Html => self.output.write(|out| render::html(figure, out)),
-            Format::Tikz => {
-                let document = Tikz::new(figure)?;
-                self.output.write(|out| render::tikz(&document, out))
-            }
-            Format::Csv => self.output.write(|out| render::csv_figure(figure, out)),
-            Format::Plain | Format::Json => {
-                self.output.write(|out| render::plain_figure(figure, out))
-            }
-        }
+        self.output.write(self.format.writer(figure, self.terminal())?)
     }
 
     fn terminal(&self) -> Terminal {
