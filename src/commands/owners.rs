@@ -69,7 +69,11 @@ pub(super) fn json(operands: &[Operand], thread: Option<i64>) -> Result<Value, E
     for operand in operands {
         let (layout, threads) = (crate::Chain::from(operand.stated().clone()), operand.threads());
         if layout.size() > 8 * MAX_CELLS {
-            return Err(view::Error::TooManyCells(layout.size()).into());
+            return Err(Error::Usage(format!(
+                "{} has {} threads times values, and the limit for JSON is 2^23",
+                operand.name,
+                layout.size()
+            )));
         }
         last = json!({
             "layout": layout.to_string(),

@@ -247,6 +247,13 @@ impl Chain {
         offset(0).and_then(|first| Ok(first.abs_diff(offset(1)?))).unwrap_or(u64::MAX)
     }
 
+    /// The axes, from the one along which memory runs to the slowest. A broadcast axis comes last.
+    pub(crate) fn axes_by_step(&self) -> Vec<usize> {
+        let mut axes: Vec<_> = (0..self.rank()).rev().collect();
+        axes.sort_by_key(|&axis| self.first_step(axis).wrapping_sub(1));
+        axes
+    }
+
     /// The coordinate at a place in row-major order.
     pub(crate) fn coordinate_at(&self, mut place: i64) -> Vec<i64> {
         let mut coordinate = vec![0; self.rank()];

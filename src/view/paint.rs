@@ -63,8 +63,7 @@ impl<'a> Painter<'a> {
             ColorBy::Bank if reading.element_bits.is_none() => return Err(Error::NeedsWidth),
             _ => {}
         }
-        let mut axes: Vec<_> = (0..chain.rank()).collect();
-        axes.sort_by_key(|&axis| chain.first_step(axis));
+        let axes = chain.axes_by_step();
         let usual = reading
             .element_bits
             .map_or(1, |bits| (128 / i64::from(bits)).min(chain.extent()[axes[0]] / 2));

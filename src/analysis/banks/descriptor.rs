@@ -75,7 +75,7 @@ impl Buffer {
     /// A box has up to 5 axes of up to 256 elements, and lines of whole 16-byte pieces. Boxes may be
     /// stacked along the slowest axis.
     fn is_plain_box(&self) -> bool {
-        let (extent, axes) = (self.chain.extent(), self.axes());
+        let (extent, axes) = (self.chain.extent(), self.chain.axes_by_step());
         let line_bits = i128::from(extent[axes[0]]) * i128::from(self.bits);
         axes.len() <= 5
             && line_bits % 128 == 0

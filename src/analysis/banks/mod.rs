@@ -223,16 +223,9 @@ impl Buffer {
         }
     }
 
-    /// The axes, from the one along which memory runs to the slowest. A broadcast axis comes last.
-    pub(crate) fn axes(&self) -> Vec<usize> {
-        let mut axes: Vec<_> = (0..self.chain.rank()).rev().collect();
-        axes.sort_by_key(|&axis| self.chain.first_step(axis).wrapping_sub(1));
-        axes
-    }
-
-    /// The same axes in the same order, with no gap but what rounds a line up to `multiple` elements.
+    /// The axes in the same order in memory, with no gap but what rounds a line up to `multiple` elements.
     pub(crate) fn packed(&self, multiple: i64) -> Result<Chain, layout::Error> {
-        packed(self.chain.extent(), &self.axes(), multiple)
+        packed(self.chain.extent(), &self.chain.axes_by_step(), multiple)
     }
 
     /// How many elements a piece holds.

@@ -80,7 +80,7 @@ fn listed(
     bytes: i64,
 ) -> Result<Trace, Error> {
     let (chain, count, lanes) = (&buffer.chain, buffer.elements_in(bytes)?, buffer.arch.lanes());
-    let (along, ranges) = (buffer.axes()[0], buffer.ranges()?);
+    let (along, ranges) = (buffer.chain.axes_by_step()[0], buffer.ranges()?);
     let mut trace = Trace { bytes, ..Trace::default() };
     for active in instructions {
         if let Some((lane, _)) = active.iter().find(|(lane, _)| *lane >= lanes) {
@@ -134,9 +134,10 @@ impl<'a> Walk<'a> {
         let mut offsets = vec![0; count as usize];
         chain.map_of(&ranges).fill(0, &mut offsets);
         let (mut size, mut along) = match lengths[..] {
-            [rows, columns, ..] => {
-                ([rows, columns], buffer.axes().into_iter().find(|&axis| axis < 2).unwrap_or(1))
-            }
+            [rows, columns, ..] => (
+                [rows, columns],
+                buffer.chain.axes_by_step().into_iter().find(|&axis| axis < 2).unwrap_or(1),
+            ),
             _ => ([1, count], 1),
         };
         let panels = count / (size[0] * size[1]);

@@ -91,7 +91,7 @@ pub fn search(
     if hardware_only && buffer.arch.is_amd() {
         return Err(Error::Misfit(format!("{} has no hardware modes", buffer.arch)));
     }
-    let (chain, axes) = (buffer.chain.simplify(), buffer.axes());
+    let (chain, axes) = (buffer.chain.simplify(), buffer.chain.axes_by_step());
     // Elements that share a slot are meant to, and a fresh tiling would part them.
     let is_injective = distinct_offsets(&chain).is_ok_and(|distinct| distinct == chain.size());
     let measure = |chain: &Chain| {
