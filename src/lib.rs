@@ -33,6 +33,8 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod commands;
 #[cfg(feature = "full")]
+pub mod gpu;
+#[cfg(feature = "full")]
 pub mod harness;
 #[cfg(feature = "full")]
 pub mod layout;

@@ -16,11 +16,17 @@ pub(crate) fn read(input: impl Read) -> io::Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// Documents and web pages set a minus sign as `−`.
+pub(crate) fn with_plain_minus(text: &str) -> String {
+    text.replace('−', "-")
+}
+
 /// `text` with each control character made visible, so that it cannot drive a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let visible = |c: char| match c {
         '\t' => ' ',
-        c if c.is_control() => char::REPLACEMENT_CHARACTER,
+        // XML allows neither of the last two.
+        c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => char::REPLACEMENT_CHARACTER,
         c => c,
     };
     text.chars().map(visible).collect()

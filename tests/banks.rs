@@ -3,15 +3,9 @@
 mod support;
 
 use serde_json::Value;
-use support::{refuses, rows, run, tilescope};
+use support::{json, refuses, rows, run, tilescope};
 
 const TILE: &str = "'(128,64):(64,1)' --dtype=f16";
-
-#[track_caller]
-fn json(line: &str) -> Value {
-    let run = run(&format!("{line} --format=json"));
-    serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{line}: {}", run.stderr))
-}
 
 /// The width, instructions, total and ways of the first access.
 #[track_caller]
@@ -197,8 +191,9 @@ fn lanes_are_drawn_against_banks() {
 ";
     assert_eq!(tilescope(&format!("{line} --format=csv")), picture);
     for format in ["plain", "table", "svg", "html", "tikz"] {
-        let picture = tilescope(&format!("{line} --view=banks --format={format}"));
-        assert!(picture.contains("128") && picture.contains("28"), "{format}");
+        let picture =
+            tilescope(&format!("{} --view=banks --format={format}", line.replace("64", "54336")));
+        assert!(picture.contains("54336") && picture.contains("108672"), "{format}");
     }
 }
 
@@ -225,20 +220,6 @@ fn the_simplest_remedy_comes_first() {
 }
 
 #[test]
-fn a_descriptor_confines_the_search_to_hardware_modes() {
-    let tile = "'(128,128):(128,1)' --dtype=f16 --write='rows(16)'";
-    let wgmma = "--read='SM90_64x64x16_F32F16F16_SS<GMMA::Major::K,GMMA::Major::K>.A'";
-    for option in ["--hardware-only", "--read=wgmma", wgmma] {
-        assert_eq!(
-            candidates(&format!("{tile} {option}"))[0],
-            "hardware mode: Sw<3,3,3> o 0 o (128,(64,2)):(64,(1,8192))"
-        );
-    }
-    let none = run("swizzle '(5,7):(7,1)' --dtype=f16 --write=tma");
-    assert_eq!((none.status, none.stdout.starts_with("No tiling")), (Some(1), true));
-}
-
-#[test]
 fn the_best_is_given_when_nothing_is_conflict_free() {
     // Vectors of 16 bytes leave a column of 4-byte words only 8 banks to use.
     let run = run("swizzle '(32,32):(32,1)' --dtype=f32 --write='rows(16)' --read='columns(4)'");
@@ -248,31 +229,6 @@ fn the_best_is_given_when_nothing_is_conflict_free() {
         "{}",
         run.stdout
     );
-}
-
-#[test]
-fn a_descriptor_needs_an_aligned_buffer_and_a_gpu_with_its_mode() {
-    let finding = |line: &str| run(&format!("banks {line}")).stdout;
-    let on_elements = "'Sw<3,3,3> o (128,64):(64,1)' --dtype=f16 --write=tma";
-    assert!(finding(&format!("{on_elements} --base=2048")).contains("legal, as 128-byte"));
-    assert!(finding(&format!("{on_elements} --base=128")).contains("aligned to 1024 bytes"));
-    let on_bytes = "'Sw<3,4,3> o smem_ptr[16b](unset) o (_64,_64):(_64,_1)' --write=tma";
-    assert!(finding(&format!("{on_bytes} --base=128")).contains("legal, as 128-byte"));
-    assert!(finding(&format!("{on_bytes} --base=16")).contains("aligned to 128 bytes"));
-    let blackwell = "'Sw<2,3,2> o (32,32):(32,1)' --dtype=tf32 --write=tma";
-    assert!(finding(&format!("{blackwell} --arch=sm_100")).contains("legal, as"));
-    assert!(finding(&format!("{blackwell} --arch=sm_90")).contains("not legal"));
-    assert!(finding(&format!("{TILE} --write=tma")).contains("legal, as a box with no swizzle"));
-    assert!(finding("'(128,64):(72,1)' --dtype=f16 --write=tma").contains("not legal"));
-    refuses(&format!("banks {TILE} --read=wgmma --arch=sm_100"), &["sm_100 has no wgmma"]);
-}
-
-#[test]
-fn the_code_for_a_descriptor_has_its_swizzle_on_bytes() {
-    let best = &json(&format!("swizzle {TILE} --write=tma --read=wgmma"))["candidates"][0];
-    let [cpp, layout] = ["cpp", "layout"].map(|key| best[key].as_str().unwrap());
-    assert!(cpp.contains("Swizzle<3,4,3>{}, smem_ptr_flag_bits<16>"), "{cpp}");
-    assert_eq!(tilescope(&format!("compare '{cpp}' '{layout}'")), "equal\n");
 }
 
 #[test]
@@ -296,4 +252,148 @@ fn broadcast_rows_idle_warps_and_printed_atoms() {
     let printed = "TiledCopy\n Tiler_MN: (_16,_64)\n TiledLayout_TV: ((_8,_16),_8):((_128,_1),_16)\nCopy_Atom\n ThrID: _1:_0\n \
                    ValLayoutSrc: (_1,_1):(_0,_0)\n ValLayoutDst: (_1,_1):(_0,_0)\n ValLayoutRef: (_1,_1):(_0,_0)\n ValueType: 16b";
     assert_eq!(cost(&format!("{TILE} --read='{printed}'")), [16, 32, 128, 1]);
+}
+
+#[test]
+fn a_pointer_says_which_memory_it_is_to() {
+    let space =
+        |tensor: &str| json(&format!("banks '{tensor}' --read='columns(4)'"))["space"].clone();
+    let tensor = |pointer: &str| {
+        format!("make_tensor({pointer}, Layout<Shape<_32,_32>,Stride<_32,_1>>{{}})")
+    };
+    assert_eq!(space(&tensor("make_smem_ptr<float>(tile_from_gmem)")), "shared");
+    assert_eq!(space(&tensor("cute::make_gmem_ptr<float>(smem_tile)")), "global");
+    assert_eq!(space("Tensor<ViewEngine<gmem_ptr<float*>>, Layout<Shape<_32,_32>>>"), "global");
+    assert_eq!(space("tensor<ptr<f32, gmem> o (32,32):(32,1)>"), "global");
+    assert_eq!(space("from_gmem: smem_ptr[32b](0x400) o (_32,_32):(_32,_1)"), "shared");
+    refuses(
+        "banks 'tmem_[32b](0x0000.0000) o (_128,_64):(_65536,_1)' --read='rows(4)'",
+        &["tensor memory"],
+    );
+    refuses("banks 'tensor<ptr<f32, rmem> o (4,8):(1,4)>' --read='rows(4)'", &["registers"]);
+}
+
+#[test]
+fn an_atom_states_its_gpus() {
+    let on =
+        |atom: &str, arch: &str| run(&format!("banks {TILE} --read='{atom}' --arch={arch}")).status;
+    let copy =
+        "make_tiled_copy(Copy_Atom<SM100_SU4_DU8x16_x1_LDSM_N, half_t>{}, (8,4):(4,1), (1,2))";
+    for (atom, has, lacks) in [
+        ("SM90_64x64x16_F32F16F16_RS.A", "sm_90a", "sm_70"),
+        ("SM90_64x64x16_F32F16F16_RS.C", "nvidia", "sm_100"),
+        ("SM80_16x8x16_F32F16F16F32_TN.B", "sm_101a", "sm_75"),
+        ("make_tiled_mma(SM120_16x8x32_TN<>, (2,2)).C", "compute_121", "sm_100"),
+        ("v_mfma_f32_16x16x16_f16.A", "gfx942:xnack-", "gfx90a"),
+        ("v_wmma_i32_16x16x32_iu4.C", "gfx1201", "gfx1100"),
+        (copy, "sm_100", "sm_90"),
+    ] {
+        assert_eq!([on(atom, has), on(atom, lacks)], [Some(0), Some(2)], "{atom}");
+    }
+    // An atom that no access uses has no say.
+    assert_eq!(on("using M = SM80_16x8x16_F32F16F16F32_TN; rows(4)", "gfx942"), Some(0));
+}
+
+#[test]
+fn a_users_atom_is_what_it_says_and_not_what_it_looks_like() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let definitions = "
+layout Dot{K} = mma(shape = (1,1,K), threads = 1:0, bits = (16,16,32), A = (1,K):(0,1), B = (1,K):(0,1), C = (1,1):(0,0))
+layout Wide = mma(shape = (64,8,16), threads = 1:0, bits = (16,16,32), A = (1,1024):(0,1), B = (1,128):(0,1),
+                  C = (1,512):(0,1), instruction = tcgen05, major = (Major::MN, _), vendor = nvidia)
+layout Shuffle = copy(threads = 32:1, S = (32,32):(32,1), D = ((2,16),32):((512,32),1), reference = (32,32):(32,1))";
+    std::fs::write(file.path(), definitions).unwrap();
+    let line =
+        |access: &str| format!("{TILE} --layouts={} --read='{access}'", file.path().display());
+    assert_eq!(cost(&line("Dot32.A")), [16, 1024, 1024, 1]);
+    assert!(tilescope(&format!("banks {}", line("Wide.A"))).contains("reads the operand MN-major"));
+    refuses(&format!("banks {} --arch=gfx942", line("Wide.A")), &["NVIDIA"]);
+    let shuffle = line("make_tiled_copy(Copy_Atom<Shuffle, half_t>{}, (1,32), (1,2))");
+    refuses(&format!("banks {shuffle}"), &["instruction ="]);
+}
+
+#[test]
+fn a_copy_touches_every_element_of_the_tile() {
+    let atom = "Copy_Atom<UniversalCopy<uint32_t>, half_t>";
+    let gaps = format!(
+        "make_tiled_copy_impl({atom}, ((4,8,2,4),(2,2,2)):((64,1,16,256),(32,8,1024)), (32:1,(8,4,2):(1,32,8)))"
+    );
+    for (tile, copy, elements) in [
+        ("(64,128):(128,1)", gaps.clone(), 64 * 128),
+        ("(64,256,3):(256,1,16384)", gaps.clone(), 64 * 256 * 3),
+        ("(64,128):(128,1)", format!("make_tiled_copy_D({atom}, {gaps})"), 64 * 128),
+        ("(8,16,4,2):(16,1,128,512)", format!("make_tiled_copy({atom}, (2,4,2,2), (1,2))"), 1024),
+        ("(8,4,16):(64,16,1)", format!("make_tiled_copy({atom}, (2,2,8), (1,1,2))"), 512),
+        ("(8,4,16):(64,16,1)", "tv((32,2):(1,32), (4,4,4))".into(), 512),
+        ("1024:1", format!("make_tiled_copy({atom}, 64, 2)"), 1024),
+    ] {
+        let line = format!("banks '{tile}' --dtype=f16 --write='{copy}'");
+        let [width, instructions, ..] = cost(&line[6..]);
+        assert_eq!(instructions * 32 * width, elements * 2, "{line}");
+        assert_eq!(run(&line).stderr, "", "{line}");
+    }
+    refuses(
+        &format!("banks {TILE} --write='make_tiled_copy({atom}, (2,4,4), (1,2))'"),
+        &["more axes"],
+    );
+}
+
+#[test]
+fn fewer_matrices_take_more_instructions() {
+    for (count, instructions) in [("x1", 128), ("x2", 64), ("x4", 32)] {
+        let spelt = format!("ldmatrix.sync.aligned.m8n8.{count}.trans.shared::cta.b16");
+        assert_eq!(cost(&format!("{TILE} --read={spelt}")), [16, instructions, 1024, 8]);
+        assert_eq!(cost(&format!("{TILE} --write=stmatrix.{count}")), [16, instructions, 1024, 8]);
+    }
+    assert_eq!(cost("--read='ldmatrix.x2(lanes(128 * l, 16))'"), [16, 1, 16, 8]);
+}
+
+#[test]
+fn an_instruction_has_a_rule_or_is_refused_by_name() {
+    assert_eq!(cost("--arch=gfx942 --write='lanes(16 * l, 12)'"), [12, 1, 8, 1]);
+    assert_eq!(cost(&format!("{TILE} --write=cp.async.cg.shared::cta.global")), [16, 32, 128, 1]);
+    for access in [
+        "ds_read2",
+        "ds_read2_b64(rows(8))",
+        "ds_read_tr",
+        "ds_read_b64_tr_b16",
+        "ldmatrix.m16n16.b8",
+    ] {
+        refuses(
+            &format!("banks {TILE} --read='{access}'"),
+            &["no rule", access.split('(').next().unwrap()],
+        );
+    }
+    refuses(&format!("banks {TILE} --read=ds_read_b128"), &["rows(BYTES)"]);
+    assert_eq!(cost("--read='lanes(4 * l + 128 * j, 4, j=0..4095)'"), [4, 4096, 4096, 1]);
+}
+
+#[test]
+fn the_unit_of_a_swizzle_is_asked_for_when_an_atom_gives_the_width() {
+    let tile = "'S<3,4,3> o 0 o (64,64):(64,1)'";
+    let copy = "--write='make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>, half_t>{}, (8,4):(1,8), (1,8))'";
+    refuses(&format!("banks {tile} {copy}"), &["--swizzle-unit"]);
+    refuses(&format!("swizzle {tile} --read=SM90_64x64x16_F32F16F16_SS.A"), &["--swizzle-unit"]);
+    assert_eq!(cost(&format!("{tile} {copy} --swizzle-unit=bytes"))[3], 1);
+    assert_eq!(cost(&format!("{tile} {copy} --swizzle-unit=elements"))[3], 2);
+}
+
+#[test]
+fn no_cure_outgrows_its_array_in_silence() {
+    let accesses = "--write='rows(2)' --read='columns(2)'";
+    let found = json(&format!("swizzle '__shared__ half tile[8][18];' {accesses}"));
+    for candidate in found["candidates"].as_array().unwrap() {
+        let chain: tilescope::Chain = candidate["layout"].as_str().unwrap().parse().unwrap();
+        assert!(chain.cosize().unwrap() <= chain.inner().cosize(), "{chain}");
+    }
+    let text = run(&format!("swizzle 'Sw<1,4,3> o (8,18):(18,1)' --dtype=f16 {accesses}")).stdout;
+    assert!(
+        text.contains("reaches index 159, past the 144 elements") && !text.contains("no change"),
+        "{text}"
+    );
+    let text = tilescope("swizzle 'float tile[32][32];' --write='rows(4)' --read='columns(4)'");
+    assert!(
+        text.contains("(32,32):(33,1) needs more memory: the buffer must grow by 124 bytes."),
+        "{text}"
+    );
 }

@@ -138,6 +138,10 @@ fn accesses() {
         "columns(4)",
         "ldmatrix",
         "tma",
+        "wgmma",
+        "tcgen05",
+        "SM90_64x8x16_F32F16F16_SS.B",
+        "SM100_MMA_F16BF16_2x1SM_SS<f16, f16, f32, 128, 32, Major::K, Major::MN>.B",
         "tv((32,8):(1,32), (32,8))",
         "lanes((l % 8 + j, 8), 8, 0..7, j=0..3)",
     ];
@@ -147,13 +151,16 @@ fn accesses() {
         "(9,24,2):(-24,1,1024)",
         "Sw<2,3,3> o (32,16):(1,32)",
         "64:1",
+        "Sw<3,3,3> o ((16,16),1,4):((64,1),0,16)",
         "(8,8):(72057594037927936,1)",
     ];
     fuzz(&seeds, "transposed cp_async ldmatrix rows lanes", 8, |text, rng| {
-        let (arch, direction) =
-            (rng.choice(Arch::ALL)?, rng.choice([Direction::Read, Direction::Write])?);
+        let (arch, direction) = (
+            rng.choice([Arch::ALL, Arch::ALL.map(|_| Arch::NVIDIA)].concat())?,
+            rng.choice([Direction::Read, Direction::Write])?,
+        );
         let kernel = Reader::new()
-            .kernel(rng.choice(tiles), &[(direction, text.into())], arch.lanes(), arch.is_amd())
+            .kernel(rng.choice(tiles), &[(direction, text.into())], arch.lanes())
             .ok()?;
         let buffer = Buffer { arch, ..Buffer::new(kernel.layout?.chain, 16) };
         analysis::search(&buffer, &kernel.accesses, false).ok().map(drop)

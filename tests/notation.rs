@@ -176,12 +176,42 @@ fn what_is_printed_reads_back() {
         "-64 o Sw<3,3,3> o 64 o (8,64):(64,1)",
         "(3,4):(4,1) o 1 o (2,2):(1,2)",
         "(2,2):(1,4000000000)",
+        "Sw<1,3,4> o Sw<1,2,3> o (8,32):(32,1)",
+        "Sw<1,0,3> o Sw<2,2,-2> o Sw<1,1,1> o (8,8):(8,1)",
+        "(8,8):(1,9) o Sw<2,0,3> o 0 o (8,8):(8,1)",
+        "Sw<1,0,1> o (8,8):(1,9) o 3 o (8,4):(4,1)",
     ];
     for text in rows(ALGEBRA).map(|row| row[1]).filter(|result| result.contains(':')).chain(extra) {
         let chain: Chain = text.parse().unwrap();
         for code in [code::cpp(&chain), code::python(&chain)] {
             assert_eq!(code.parse(), Ok(chain.clone()), "{code}");
         }
+    }
+}
+
+/// The results are those of CuTe 4.2.
+#[test]
+fn padded_layouts_are_repeated_and_inverses_keep_their_rank() {
+    for (text, value) in [
+        (
+            "tile_to_shape((128,8):(1,129), (128,8,3))",
+            "((128,1),(8,1),(1,3)):((1,0),(129,0),(0,1032))",
+        ),
+        ("blocked_product((8,32):(33,1), (2,1))", "((8,2),(32,1)):((33,264),(1,0))"),
+        ("complement((4,2):(1,9), 36)", "(2,2):(4,18)"),
+        ("compact_row_major((2,(3,5)))", "(15,(5,1))"),
+        ("right_inverse(Sw<2,0,3> o (4,8):(8,1))", "Sw<2,0,-2> o 0 o (8,4):(4,1)"),
+        ("left_inverse(Sw<2,0,3> o (4,8):(8,1))", "Sw<2,0,-2> o 0 o (8,4):(4,1)"),
+    ] {
+        assert_eq!(eval(text), value);
+    }
+    // CuTe would skip elements in the first, and lay them over each other in the rest.
+    for text in [
+        "logical_divide(36:1, (4,2):(1,9))",
+        "logical_product((2,2,2):(1,3,11), 2:1)",
+        "make_ordered_layout((2,3,4), (1,0,1))",
+    ] {
+        assert!(eval(text).starts_with("error"), "{text}");
     }
 }
 

@@ -66,13 +66,18 @@ fn every_operand_of_every_atom_covers_its_tile() {
     let atoms = catalogue.entries().filter(|entry| {
         entry.file().ends_with("mma.layouts") || entry.file().ends_with("copy.layouts")
     });
+    // A template with no defaults is tried with one set of arguments.
+    let arguments = |name: &str| match name {
+        _ if name.contains("MXF4") => "<e2m1, e2m1, float, ue8m0, 128, 64, 32>",
+        _ if name.contains("MMA_TF32") => "<tf32, tf32, float, 128, 64>",
+        _ if name.contains("MMA_F16BF16") => "<f16, f16, float, 128, 64>",
+        _ if name.starts_with("SM100_MMA") => "<8, 8, 32, 128, 64>",
+        _ if name == "UniversalCopy" || name.contains("CACHEALWAYS") => "<uint64_t>",
+        _ => "",
+    };
     let names: Vec<_> = atoms
         .flat_map(|entry| entry.names())
-        .filter(|name| {
-            !name.contains("SM100_MMA")
-                && !name.contains("UniversalCopy")
-                && !name.contains("CACHEALWAYS")
-        })
+        .map(|name| format!("{name}{}", arguments(name)))
         .collect();
     assert!(names.len() > 1350, "{}", names.len());
     for (name, operand) in

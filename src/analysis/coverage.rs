@@ -1,7 +1,10 @@
-use crate::layout::{Chain, Error, Layout, MAX_TABLE, Mode, gcd};
+use rayon::prelude::*;
 
-/// The most elements or slots that are counted one by one.
+use crate::layout::{Chain, Error, Layout, MAX_TABLE, Mode, gcd, zeros};
+
+/// The most elements that are counted one by one, and the most memory for that, in 8-byte words.
 const MAX_VISITS: i64 = MAX_TABLE;
+const MAX_WORDS: i64 = 1 << 26;
 
 /// How many different offsets there are. It is the size if, and only if, no two elements collide.
 pub fn distinct_offsets(chain: &Chain) -> Result<i64, Error> {
@@ -62,16 +65,27 @@ fn untangle(mut modes: Vec<Mode>) -> (Vec<Mode>, i64) {
     }
 }
 
+/// Marks a bit for each slot, or sorts the offsets if that takes less memory.
 fn counted(chain: &Chain) -> Result<i64, Error> {
-    let slots = chain.lowest()?..chain.cosize()?;
-    if slots.end - slots.start <= MAX_VISITS.min(chain.size().saturating_mul(16)) {
-        let collisions = chain.inverse(slots)?.collisions();
-        return Ok(chain.size() - collisions.elements + collisions.slots);
-    } else if chain.size() > MAX_VISITS / 4 {
+    const BLOCK: i64 = 1 << 12;
+    let (lowest, size) = (chain.lowest()?, chain.size());
+    let words = (chain.cosize()? - lowest) / 64 + 1;
+    if size > MAX_VISITS || words.min(size) > MAX_WORDS {
         return Err(Error::Undecided);
+    } else if size < words {
+        let (mut offsets, _) = chain.offsets()?.into_raw_vec_and_offset();
+        offsets.par_sort_unstable();
+        offsets.dedup();
+        return Ok(offsets.len() as i64);
     }
-    let (mut offsets, _) = chain.offsets()?.into_raw_vec_and_offset();
-    offsets.sort_unstable();
-    offsets.dedup();
-    Ok(offsets.len() as i64)
+    let (mut used, map) = (zeros::<u64>(words as usize)?, chain.map());
+    let mut block = vec![0; BLOCK as usize];
+    for start in (0..size).step_by(BLOCK as usize) {
+        block.truncate((size - start) as usize);
+        map.fill(start, &mut block);
+        for slot in block.iter().map(|offset| (offset - lowest) as usize) {
+            used[slot / 64] |= 1 << (slot % 64);
+        }
+    }
+    Ok(used.iter().map(|word| i64::from(word.count_ones())).sum())
 }

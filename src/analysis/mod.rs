@@ -2,13 +2,13 @@
 
 pub mod banks;
 mod coverage;
-mod hardware;
+pub mod descriptor;
 #[cfg(test)]
 mod laws;
 mod search;
 mod vector;
 
+pub use crate::gpu::HardwareMode;
 pub use coverage::distinct_offsets;
-pub use hardware::HardwareMode;
 pub use search::{Candidate, Change, search};
 pub use vector::{Break, Vector, widest_vector};

@@ -2,6 +2,8 @@ use std::ffi::{OsStr, OsString};
 use std::num::{IntErrorKind, NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
+use crate::text::with_plain_minus;
+
 /// A type that an option's text can be read as.
 ///
 /// `FromStr` would not do: it refuses `0x10`, `yes` and paths that are not UTF-8.
@@ -40,7 +42,7 @@ impl Value for bool {
 
 /// Reads a decimal or `0x` integer within `min..=max`. A leading zero does not mean octal.
 pub(super) fn integer(text: &OsStr, min: i128, max: i128) -> Result<i128, String> {
-    let text = utf8(text)?.trim();
+    let text = &with_plain_minus(utf8(text)?.trim());
     let (sign, unsigned) = text.split_at(usize::from(text.starts_with(['+', '-'])));
     let parsed = match unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")) {
         Some(digits) if !digits.starts_with(['+', '-']) => {
@@ -92,10 +94,10 @@ macro_rules! floats {
             }
 
             fn parse(text: &OsStr) -> Result<Self, String> {
-                let text = utf8(text)?.trim();
+                let text = with_plain_minus(utf8(text)?.trim());
                 let number: Self = text.parse().map_err(|_| "expected a number")?;
                 // `parse` turns what is too large into infinity, and what is too small into zero.
-                let mantissa = text.split(['e', 'E']).next().unwrap_or(text);
+                let mantissa = text.split(['e', 'E']).next().unwrap_or(&text);
                 let is_written_nonzero = mantissa.contains(|c| matches!(c, '1'..='9'));
                 if is_written_nonzero && (number.is_infinite() || number == 0.0) {
                     return Err(format!("expected a number that fits in {}", stringify!($type)));

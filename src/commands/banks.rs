@@ -2,15 +2,16 @@
 
 use std::process::ExitCode;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::format::Format;
 use super::input::choice;
 use super::kernel::{self, Kernel, table};
 use super::picture::Picture;
-use super::{Error, tell_notes};
+use super::{Error, tell_idle, tell_notes, those};
 use crate::CommandLine;
-use crate::analysis::banks::{Illegal, Lane, Measurement, Space, Worst};
+use crate::analysis::banks::{Lane, Measurement, Space, Worst};
+use crate::analysis::descriptor::{Fields, Illegal, Verdict};
 use crate::layout::IntTuple;
 use crate::view::Figure;
 
@@ -46,7 +47,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
 
     let report = Report { kernel: &kernel, measurements: &measurements };
     let is_text = matches!(picture.format, Format::Plain | Format::Table);
-    if picture.format == Format::Json {
+    let is_json = picture.format == Format::Json;
+    let idle = [picture.idle(true, true), those([(draws == Some(true) && is_json, "--view")])];
+    tell_idle(&idle.concat(), "this format");
+    if is_json {
         picture.output.report("", report.json())?;
     } else if draws.unwrap_or(!is_text) {
         let mut figure = report
@@ -131,9 +135,9 @@ impl Report<'_> {
     fn findings(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for (name, it) in self.named() {
-            match (it.descriptor, &it.worst) {
-                (Some(Ok(mode)), _) => {
-                    lines.push(format!("{name}: legal, as {}.", mode.description))
+            match (&it.descriptor, &it.worst) {
+                (Some(Ok(it)), _) => {
+                    lines.push(format!("{name}: legal, as {}: {}.", it.mode.description, it.fields))
                 }
                 (Some(Err(reason)), _) => lines.push(format!("{name}: not legal; {reason}.")),
                 (_, Some(worst)) if !it.is_clean() => {
@@ -218,7 +222,7 @@ impl Report<'_> {
         Some(figure)
     }
 
-    fn json(&self) -> serde_json::Value {
+    fn json(&self) -> Value {
         let (buffer, is_global) = (&self.kernel.buffer, self.is_global());
         let lane = |lane: &Lane| {
             let [phase, bank] =
@@ -227,21 +231,41 @@ impl Report<'_> {
         };
         let access = |(name, it): (&String, &Measurement)| {
             let worst = |worst: &Worst| json!({ "instruction": worst.index, "lanes": worst.lanes.iter().map(lane).collect::<Vec<_>>() });
-            json!({
+            let mut data = json!({
                 "access": name, "width": it.width, "instructions": it.instructions,
                 "total": it.cost.total, "ideal": it.cost.ideal(), "excess": it.cost.excess,
                 "ways": (!is_global).then_some(it.cost.ways),
                 "efficiency": is_global.then(|| it.cost.efficiency()),
-                "legal": it.is_legal(),
-                "reason": it.descriptor.and_then(Result::err).map(|reason| reason.to_string()),
-                "hardware": it.descriptor.and_then(Result::ok).map(|mode| mode.name),
+                "legal": true, "reason": null, "hardware": null,
                 "worst": it.worst.as_ref().map(worst), "notes": it.notes,
-            })
+            });
+            if let Some(verdict) = &it.descriptor {
+                add_verdict(&mut data, verdict);
+                data["hardware"] = data["mode"].clone();
+            }
+            data
         };
         json!({
             "layout": self.kernel.has_layout.then(|| buffer.chain.to_string()),
             "arch": buffer.arch.to_string(), "space": if is_global { "global" } else { "shared" },
             "accesses": self.named().map(access).collect::<Vec<_>>(),
         })
+    }
+}
+
+/// Gives an object the keys of a descriptor.
+pub(super) fn add_verdict(data: &mut Value, verdict: &Verdict) {
+    data["legal"] = json!(verdict.is_ok());
+    data["reason"] = json!(verdict.as_ref().err().map(Illegal::to_string));
+    data["mode"] = json!(verdict.as_ref().ok().map(|it| it.mode.name));
+    match verdict.as_ref().map(|it| &it.fields) {
+        Ok(Fields::Mma { major, lbo, sbo, block }) => {
+            (data["major"], data["block"]) = (json!(major.to_string()), json!(block));
+            (data["lbo"], data["sbo"]) = (json!(lbo), json!(sbo));
+        }
+        Ok(Fields::Tma { extent, boxes }) => {
+            (data["box"], data["boxes"]) = (json!(extent), json!(boxes))
+        }
+        Err(_) => {}
     }
 }

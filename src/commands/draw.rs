@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use super::format::Format;
 use super::input::{self, Input};
 use super::picture::{self, Picture};
-use super::{Error, owners, progress, tell, tell_notes};
+use super::{Error, owners, progress, tell, tell_idle, tell_notes, those};
 use crate::command_line::Value;
 use crate::layout::{Collisions, IntTuple};
-use crate::notation::{Dtype, Reading, Remedy};
+use crate::notation::{Consulted, Dtype, Reading, Remedy};
 use crate::render::{self, Json};
 use crate::view::{Figure, Options, Window};
 use crate::{CommandLine, Grid, Reader};
@@ -107,8 +107,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         let missing = || Error::Usage(format!("there is no operand {name}; this has {has}"));
         reading.chain = reading.operands.first().ok_or_else(missing)?.stated().clone().into();
     }
-    let view = choose(view, &reading, &picture.options)?;
-    Drawing { text, reader, reading, view, picture }.write()?;
+    let (is_view_given, view) = (view.is_some(), choose(view, &reading, &picture.options)?);
+    let drawing = Drawing { text, reader, reading, view, picture };
+    drawing.write()?;
+    drawing.tell_idle(&input, is_view_given);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -151,8 +153,11 @@ struct Drawing {
 impl Drawing {
     fn write(&self) -> Result<(), Error> {
         let (Picture { options, output, format, .. }, reading) = (&self.picture, &self.reading);
-        let answer =
-            options.at.as_ref().map(|coordinate| owners::at(reading, coordinate)).transpose()?;
+        let answer = |coordinate: &Vec<i64>| match self.view {
+            View::Threads => owners::holders(&reading.operands, coordinate),
+            _ => owners::offset(reading, coordinate),
+        };
+        let answer = options.at.as_ref().map(answer).transpose()?;
         match (format, self.view, answer) {
             (Format::Plain | Format::Table | Format::Json | Format::Csv, _, Some(_))
                 if options.thread.is_some() =>
@@ -198,6 +203,32 @@ impl Drawing {
                 Ok(())
             }
         }
+    }
+
+    fn tell_idle(&self, input: &Input, is_view_given: bool) {
+        let (Picture { options, format, .. }, reading) = (&self.picture, &self.reading);
+        let is_picture = matches!(format, Format::Svg | Format::Html | Format::Tikz);
+        let is_answer = options.at.is_some() && !is_picture;
+        let is_grid = !is_answer && *format != Format::Json;
+        let is_figure = is_grid && (is_picture || *format == Format::Table);
+        let has_bytes = (is_answer || is_figure) && self.view != View::Threads;
+        let sets_width = is_grid && self.view == View::Memory && options.output_shape.is_empty();
+        let shown = Consulted {
+            dtype: has_bytes || sets_width,
+            base: has_bytes && reading.element_bits.is_some(),
+        };
+        let others = those([
+            (is_view_given && !is_grid && reading.operands.is_empty(), "--view"),
+            (!options.output_shape.is_empty() && !is_grid, "--output-shape"),
+            (options.window != Window::default() && is_answer, "--window"),
+            (options.thread.is_some() && *format == Format::Csv, "--thread"),
+        ]);
+        let idle =
+            [others, self.picture.idle(is_figure, is_grid), input.idle(reading.consulted, shown)];
+        tell_idle(
+            &idle.concat(),
+            if is_answer { "the answer to --at" } else { "this view and format" },
+        );
     }
 
     fn stream(&self) -> Result<(), Error> {

@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use super::input::{self, Input};
 use super::output::Output;
-use super::{Error, tell_notes};
+use super::{Error, tell_idle, tell_notes, those};
 use crate::CommandLine;
+use crate::notation::Consulted;
 
 const ABOUT: &str = "\
 Prints the value of an expression in CuTe's layout algebra. A result always obeys its law.
@@ -26,6 +27,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
 
     let evaluation = input.reader()?.evaluate(&text)?;
     tell_notes(&evaluation.notes);
+    let idle = input.idle(evaluation.consulted, Consulted::default());
+    tell_idle(&idle, "this value");
+    let has_no_steps = explains && evaluation.steps.is_empty();
+    tell_idle(&those([(has_no_steps, "--explain")]), "an expression with no divide or product");
     let steps = if explains { &evaluation.steps[..] } else { &[] };
     let lines = [steps, std::slice::from_ref(&evaluation.value)].concat();
     output.report(

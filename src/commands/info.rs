@@ -4,13 +4,16 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
+use super::banks::add_verdict;
 use super::input::{self, Input};
 use super::output::Output;
-use super::{Error, tell_notes};
+use super::{Error, tell_idle, tell_notes};
 use crate::CommandLine;
+use crate::analysis::banks::{self, Buffer, Space};
 use crate::analysis::{self, Break, HardwareMode, Vector};
 use crate::layout::{self, Chain, IntTuple, Stage};
-use crate::notation::{Reading, code};
+use crate::notation::{Consulted, Reading, code};
+use crate::thread::Instruction;
 
 const ABOUT: &str = "\
 Describes a layout: its size, holes and overlaps, widest vector, swizzle, and simplest CuTe form.
@@ -28,6 +31,8 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let [text] = input::texts(cmd.finish()?, "one layout")?;
     let reading = input.reader()?.layout(&text)?;
     tell_notes(&reading.notes);
+    let shown = Consulted { dtype: true, base: reading.element_bits.is_some() };
+    tell_idle(&input.idle(reading.consulted, shown), "a layout whose element width is unknown");
     if let [_, .., last] = &reading.operands[..] {
         super::tell(
             "note",
@@ -43,7 +48,8 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         if reading.has_open_unit() { reading.chain.clone() } else { reading.chain.simplify() };
     let mut facts = Facts { chain, reading, lines: Vec::new(), data: json!({}) };
     super::progress::timed(|| facts.memory().and_then(|()| facts.vector()))?;
-    facts.swizzles();
+    let alignment = facts.swizzles();
+    facts.hardware(alignment)?;
     facts.forms();
     output.report(&facts.lines.join("\n"), facts.data)?;
     Ok(ExitCode::SUCCESS)
@@ -103,6 +109,13 @@ impl Facts {
         } else if slots.end > cosize {
             text += &format!("; the capacity is {}{}", slots.end, self.in_bytes(slots.end));
         }
+        if let allocated = self.reading.chain.allocated()?.end
+            && allocated < cosize
+        {
+            text += &format!(
+                "; CuTe's cosize leaves out the swizzle and gives {allocated}, which is too few"
+            );
+        }
         self.add("cosize", text, json!({ "cosize": cosize }));
 
         let distinct = if_decided(analysis::distinct_offsets(&self.chain))?;
@@ -123,6 +136,15 @@ impl Facts {
     }
 
     fn vector(&mut self) -> Result<(), Error> {
+        if let Some((address, bits)) = self.reading.address.zip(self.reading.element_bits)
+            && bits.is_power_of_two()
+            && address % i64::from(bits.div_ceil(8)) != 0
+        {
+            let limit = format!("the address {address:#x} is not aligned even to one element");
+            let data = json!({ "vector": { "elements": 1, "axis": null, "limit": limit } });
+            self.add("vector", format!("1; no wider, since {limit}"), data);
+            return Ok(());
+        }
         let base = self
             .reading
             .address
@@ -169,7 +191,8 @@ impl Facts {
         Ok(())
     }
 
-    fn swizzles(&mut self) {
+    /// Gives the period of the longest in bytes.
+    fn swizzles(&mut self) -> Option<i64> {
         let (bits, mut all, mut alignment) = (self.reading.element_bits, Vec::new(), None);
         for stage in self.chain.outer().to_vec() {
             let Stage::Swizzle(swizzle) = stage else { continue };
@@ -201,23 +224,64 @@ impl Facts {
             self.add("swizzle", "none", json!({}));
         }
         self.data["swizzles"] = all.into();
+        alignment
+    }
 
-        let mode = bits.and_then(|bits| HardwareMode::of(&self.chain, bits));
-        let text = match mode {
-            Some(mode) => format!(
-                "the {} mode of TMA and {} ({})",
-                mode.name,
-                if mode.needs_blackwell() { "tcgen05" } else { "wgmma" },
-                mode.description
-            ),
-            None if bits.is_none() => "not known without --dtype".into(),
-            None => "no mode of TMA or wgmma: it is not a tiling of one of their atoms".into(),
+    fn hardware(&mut self, alignment: Option<i64>) -> Result<(), Error> {
+        let Reading { element_bits, address, space, .. } = self.reading;
+        let buffer = |bits| Buffer {
+            base: address.unwrap_or(0),
+            ..Buffer::new(self.reading.clone().into_cute().chain, bits)
         };
-        self.add(
-            "hardware",
-            text,
-            json!({ "hardware": mode.map(|mode| mode.name), "alignment": alignment }),
-        );
+        let verdicts = match (element_bits, space) {
+            (_, Some(space)) if space != Space::Shared => Err(format!("none: it lies in {space}")),
+            (None, _) => Err("not known without --dtype".into()),
+            (Some(bits), _) => match buffer(bits).descriptors() {
+                Err(banks::Error::TooLarge | banks::Error::Layout(_)) => Err(UNDECIDED.into()),
+                other => other.map_err(|error| error.to_string()),
+            },
+        };
+        let legal =
+            verdicts.iter().flatten().filter_map(|(by, it)| Some((*by, it.as_ref().ok()?.mode)));
+        let legal: Vec<_> = legal.filter(|&(_, mode)| mode != HardwareMode::PLAIN_BOX).collect();
+        // The second is wgmma if that can read it, and tcgen05 otherwise.
+        let text = match (&verdicts, &legal[..]) {
+            (Err(reason), _) => reason.clone(),
+            (_, []) => "no mode of TMA or wgmma".into(),
+            (_, [.., (_, mode)]) => {
+                let names: Vec<_> =
+                    legal.iter().filter(|it| it.1 == *mode).map(|it| it.0.name()).take(2).collect();
+                format!("the {} mode of {} ({})", mode.name, names.join(" and "), mode.description)
+            }
+        };
+        let mode = legal.last().map(|(_, mode)| mode.name);
+        self.add("hardware", text, json!({ "hardware": mode, "alignment": alignment }));
+        let mut before = None;
+        for (by, verdict) in verdicts.iter().flatten() {
+            let text = match verdict {
+                _ if before.replace(verdict) == Some(verdict) => "the same".into(),
+                Ok(it) if it.mode == HardwareMode::PLAIN_BOX => {
+                    format!("{}, with no swizzle", it.fields)
+                }
+                Ok(it) => it.fields.to_string(),
+                Err(reason) => format!("not legal: {reason}"),
+            };
+            let cautions = verdict.iter().flat_map(|it| &it.cautions);
+            let text = cautions.fold(text, |text, caution| format!("{text}; {caution}"));
+            let mut data = json!({});
+            add_verdict(&mut data, verdict);
+            self.add(
+                &format!("  {}", by.name()),
+                text,
+                json!({ Instruction::ALL[*by as usize].0: data }),
+            );
+        }
+        // TMA needs 128 bytes whether there is a swizzle or not.
+        if let Some(address) =
+            address.filter(|it| it % 128 != 0 && alignment.is_none() && mode.is_some())
+        {
+            self.add("alignment", format!("128 bytes for TMA, and {address:#x} is not"), json!({}));
+        }
         if let Some(bytes) = alignment {
             let offence = self
                 .reading
@@ -233,6 +297,7 @@ impl Facts {
                 json!({}),
             );
         }
+        Ok(())
     }
 
     fn forms(&mut self) {

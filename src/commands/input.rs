@@ -4,9 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::PathBuf;
 
-use super::Error;
+use super::{Error, those};
 use crate::command_line::Value;
-use crate::notation::{Catalogue, Dtype, SwizzleUnit};
+use crate::notation::{Catalogue, Consulted, Dtype, SwizzleUnit};
 use crate::{CommandLine, Reader, text};
 
 /// A size or a count.
@@ -84,13 +84,21 @@ impl Input {
         self.base.map(|base| (base % (1 << 56)) as i64)
     }
 
-    pub fn reader(self) -> Result<Reader, Error> {
-        let base = self.base();
+    /// The options that neither the text has `consulted` nor the result has `shown`.
+    pub fn idle(&self, consulted: Consulted, shown: Consulted) -> Vec<&'static str> {
+        those([
+            (self.dtype.is_some() && !consulted.dtype && !shown.dtype, "--dtype"),
+            (self.base.is_some() && !consulted.base && !shown.base, "--base"),
+        ])
+    }
+
+    pub fn reader(&self) -> Result<Reader, Error> {
         let reader = Reader::new()
             .catalogue(self.definitions.catalogue()?)
-            .extent(self.extent)
-            .stride(self.stride);
-        let reader = reader.dtype(self.dtype).swizzle_unit(self.swizzle_unit).base(base);
+            .extent(self.extent.clone())
+            .stride(self.stride.clone());
+        let reader =
+            reader.dtype(self.dtype.clone()).swizzle_unit(self.swizzle_unit).base(self.base());
         Ok(self.defines.iter().fold(reader, |reader, Define(name, text)| reader.define(name, text)))
     }
 }

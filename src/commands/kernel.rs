@@ -3,12 +3,11 @@
 use std::ffi::{OsStr, OsString};
 
 use super::input::{self, Input, choice};
-use super::{Error, tell_notes};
+use super::{Error, tell_idle, tell_notes, those};
 use crate::CommandLine;
 use crate::analysis::banks::{Arch, Buffer, Measurement, Space};
 use crate::command_line::Value;
 use crate::layout::Layout;
-use crate::notation::Dtype;
 use crate::text::printable;
 use crate::thread::{Access, Direction, Pattern};
 use crate::view::Window;
@@ -71,12 +70,12 @@ impl Options {
         }
         let text =
             if words.is_empty() { None } else { Some(input::texts::<1>(words, "one layout")?) };
-        let (stated, base) = (input.dtype.as_ref().map(Dtype::bits), input.base());
+        let base = input.base();
         let layout = text.as_ref().map(|[text]| text.as_str());
-        let kernel = input.reader()?.kernel(layout, &texts, arch.lanes(), arch.is_amd())?;
+        let kernel = input.reader()?.kernel(layout, &texts, arch.lanes())?;
         tell_notes(&kernel.notes);
         let (accesses, has_layout) = (kernel.accesses, kernel.layout.is_some());
-        let is_global = kernel.layout.as_ref().is_some_and(|reading| reading.is_global);
+        let space = space.or(kernel.layout.as_ref().and_then(|reading| reading.space));
         let mut buffer = match kernel.layout {
             Some(reading) if !reading.operands.is_empty() => {
                 return Err(Error::Usage("the first word is the tile's layout; an MMA or a copy goes in --read or --write".into()));
@@ -84,11 +83,7 @@ impl Options {
             Some(reading) => {
                 let unknown =
                     || Error::Usage("a cost needs the width of an element; give --dtype".into());
-                let bits = reading
-                    .element_bits
-                    .or(stated)
-                    .or(accesses.iter().find_map(stated_bits))
-                    .ok_or_else(unknown)?;
+                let bits = reading.element_bits.ok_or_else(unknown)?;
                 Buffer {
                     base: reading.address.unwrap_or(0),
                     ..Buffer::new(reading.into_cute().chain, bits)
@@ -98,6 +93,10 @@ impl Options {
                 .iter()
                 .all(|access| matches!(access.pattern, Pattern::Lanes { .. })) =>
             {
+                tell_idle(
+                    &those([(input.dtype.is_some(), "--dtype")]),
+                    "byte addresses with no layout",
+                );
                 Buffer {
                     base: base.unwrap_or(0),
                     ..Buffer::new(Layout::leaf(ADDRESSES, 1)?.into(), 8)
@@ -110,20 +109,9 @@ impl Options {
             }
         };
         if *window != Window::default() {
-            let ranges = [&window.rows, &window.columns].into_iter().chain(&window.panels);
-            // Rank 1 is one row.
-            buffer.window = ranges
-                .skip(usize::from(
-                    buffer.chain.rank() == 1
-                        && window.rows.start == 0
-                        && window.columns != Window::default().columns,
-                ))
-                .cloned()
-                .collect();
-            buffer.window.pop_if(|last| *last == Window::default().columns);
+            buffer.window = window.coordinates(&buffer.chain, 1)?;
         }
-        (buffer.arch, buffer.space) =
-            (arch, space.unwrap_or(if is_global { Space::Global } else { Space::Shared }));
+        (buffer.arch, buffer.space) = (arch, space.unwrap_or(Space::Shared));
         let cut: Vec<_> = texts.iter().map(name).collect();
         let numbered =
             |(index, name): (usize, &String)| match cut.iter().filter(|&it| it == name).count() {
@@ -138,14 +126,6 @@ impl Options {
             accesses,
             names: cut.iter().enumerate().map(numbered).collect(),
         })
-    }
-}
-
-/// A copy says what its elements are.
-fn stated_bits(access: &Access) -> Option<u32> {
-    match &access.pattern {
-        Pattern::Copy(copy) => copy.atom().element_bits,
-        _ => None,
     }
 }
 

@@ -65,3 +65,19 @@ fn tell(kind: &str, message: impl std::fmt::Display) {
 fn tell_notes(notes: &[String]) {
     notes.iter().for_each(|note| tell("note", crate::text::printable(note)));
 }
+
+/// Reports options that were given, but that `result` does not depend on.
+fn tell_idle(options: &[&str], result: &str) {
+    match options {
+        [] => {}
+        [only] => tell("note", format!("{only} changes nothing in {result}")),
+        [first @ .., last] => {
+            tell("note", format!("{} and {last} change nothing in {result}", first.join(", ")))
+        }
+    }
+}
+
+/// The names whose condition holds.
+fn those<const N: usize>(options: [(bool, &'static str); N]) -> Vec<&'static str> {
+    options.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| name).collect()
+}

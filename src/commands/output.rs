@@ -13,8 +13,11 @@ use super::input::choice;
 use crate::CommandLine;
 use crate::command_line::Value;
 
-/// How many links in a row are followed, as on Linux.
-const MAX_LINKS: usize = 40;
+/// Text under such a name would pass for a broken picture.
+const OTHER_PICTURES: [&str; 14] = [
+    "png", "pdf", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "tif", "tiff", "eps", "ps", "svgz",
+    "ico",
+];
 
 const OUTPUT: (&str, &str) = ("output|o", "write to this file, whole or not at all");
 
@@ -54,6 +57,12 @@ impl Output {
                     "this result is not a picture; write it as plain text or JSON".into(),
                 ));
             }
+            Format::Csv => {
+                return Err(Error::Usage(
+                    "this result is not a grid, so it has no CSV; write it as plain text or JSON"
+                        .into(),
+                ));
+            }
             _ => false,
         };
         self.write_finding(
@@ -79,7 +88,7 @@ impl Output {
             Some(format) => Ok(format),
             None if is(&["tex"]) => Ok(Format::Tikz),
             None if is(&["htm"]) => Ok(Format::Html),
-            None if is(&["png", "pdf", "jpg"]) => Err(Error::Usage(format!(
+            None if is(&OTHER_PICTURES) => Err(Error::Usage(format!(
                 "there is no format for a .{} file; write .svg or .tex, and convert that",
                 extension.display()
             ))),
@@ -119,20 +128,35 @@ impl Output {
 }
 
 fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    // Renaming over a device, a pipe or a link would replace it instead of writing through it.
-    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return write(&mut File::create(path)?);
-    }
-    // `/dev/stdout` may lead to a file that the shell has opened to append to.
-    if Handle::from_path(path).is_ok_and(|file| Handle::stdout().is_ok_and(|out| out == file)) {
+    // `/dev/stderr` may lead to a log that the shell has open, which must only be added to.
+    let file = path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let is = |stream: io::Result<Handle>| stream.is_ok_and(|stream| file == Some(stream));
+    if is(Handle::stdout()) {
         return write(&mut io::stdout().lock()).and_then(|()| io::stdout().flush());
+    } else if is(Handle::stderr()) {
+        return write(&mut io::stderr().lock());
     }
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = path.read_link() else { break };
-        path = path.with_file_name("").join(target);
+    // A rename needs no permission on the file itself, so opening it asks for that, and finds a loop of links.
+    let mut existing = match File::options().append(true).open(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        opened => opened.ok(),
+    };
+    let mut target = path.to_owned();
+    let mut is_descriptor = false;
+    while let Ok(next) = target.read_link() {
+        let folder = target.with_file_name("");
+        is_descriptor |=
+            folder.canonicalize().is_ok_and(|it| it.starts_with("/proc") && it.ends_with("fd"));
+        target = folder.join(next);
     }
-    let mut file = AtomicWriteFile::open(path)?;
+    // Renaming over a device or a pipe would replace it instead of writing through it.
+    if let Some(file) = existing.as_mut().filter(|_| is_descriptor || !path.is_file()) {
+        return write(file);
+    } else if target.to_string_lossy().trim_end_matches('.').ends_with(std::path::is_separator) {
+        return Err(io::Error::new(io::ErrorKind::IsADirectory, "that names a folder, not a file"));
+    }
+    drop(existing);
+    let mut file = AtomicWriteFile::open(target)?;
     write(&mut file)?;
     file.commit()
 }

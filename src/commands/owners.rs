@@ -8,28 +8,30 @@ use crate::notation::Reading;
 use crate::thread::{Operand, Owners};
 use crate::view::{self, MAX_CELLS};
 
-/// Who holds the element at `coordinate` in each operand that has one, or else what its offset is.
-pub(super) fn at(reading: &Reading, coordinate: &[i64]) -> Result<(String, Value), Error> {
+/// The offset of the element at `coordinate`, and its address if that is known.
+pub(super) fn offset(reading: &Reading, coordinate: &[i64]) -> Result<(String, Value), Error> {
+    let offset = reading.chain.offset(coordinate)?;
+    let address = view::address(reading, offset);
+    let more =
+        address.map(|(byte, bank)| format!(", byte {byte}, bank {bank}")).unwrap_or_default();
+    let (byte, bank) =
+        (address.and_then(|(byte, _)| i64::try_from(byte).ok()), address.map(|(_, bank)| bank));
+    Ok((
+        format!("{} is at offset {offset}{more}", IntTuple::from(coordinate)),
+        json!({ "at": coordinate, "offset": offset, "byte": byte, "bank": bank }),
+    ))
+}
+
+/// Who holds the element at `coordinate`, in each operand that has one.
+pub(super) fn holders(operands: &[Operand], coordinate: &[i64]) -> Result<(String, Value), Error> {
     let place = IntTuple::from(coordinate);
-    if reading.operands.is_empty() {
-        let offset = reading.chain.offset(coordinate)?;
-        let address = view::address(reading, offset);
-        let more =
-            address.map(|(byte, bank)| format!(", byte {byte}, bank {bank}")).unwrap_or_default();
-        let (byte, bank) =
-            (address.and_then(|(byte, _)| i64::try_from(byte).ok()), address.map(|(_, bank)| bank));
-        return Ok((
-            format!("{place} is at offset {offset}{more}"),
-            json!({ "at": coordinate, "offset": offset, "byte": byte, "bank": bank }),
-        ));
-    }
     let element: [i64; 2] =
         coordinate.try_into().map_err(|_| Error::Usage("--at takes a row and a column".into()))?;
     let is_inside = |operand: &&Operand| {
         element.iter().zip(operand.tile()).all(|(place, size)| (0..size).contains(place))
     };
     let (mut lines, mut data) = (Vec::new(), Map::new());
-    for operand in reading.operands.iter().filter(is_inside) {
+    for operand in operands.iter().filter(is_inside) {
         let (owners, mut text) = (Owners::of(operand)?, String::new());
         if owners.at(element).map(|owner| owner.threads.len() as i64).sum::<i64>() > 1 << 16 {
             return Err(Error::Usage("this element has more owners than the limit of 2^16".into()));
@@ -49,8 +51,7 @@ pub(super) fn at(reading: &Reading, coordinate: &[i64]) -> Result<(String, Value
         data.insert(operand.name.into(), each.collect());
     }
     if lines.is_empty() {
-        let tiles: Vec<_> = reading
-            .operands
+        let tiles: Vec<_> = operands
             .iter()
             .map(|operand| format!("{} is {}", operand.name, IntTuple::from(operand.tile())))
             .collect();

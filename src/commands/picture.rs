@@ -2,10 +2,10 @@
 
 use std::ffi::OsStr;
 
-use super::Error;
 use super::format::Format;
 use super::input::{Positive, choice};
 use super::output::Output;
+use super::{Error, those};
 use crate::CommandLine;
 use crate::command_line::Value;
 use crate::render::{self, Terminal};
@@ -62,6 +62,23 @@ impl Picture {
         Ok(Self { options, output, format, color })
     }
 
+    /// The options that change nothing in this format. The result may be drawn as a figure, and may
+    /// count in cells.
+    pub fn idle(&self, is_figure: bool, has_cells: bool) -> Vec<&'static str> {
+        let has_color = match self.format {
+            Format::Table => is_figure && self.terminal().has_color,
+            format => is_figure && matches!(format, Format::Svg | Format::Html | Format::Tikz),
+        };
+        those([
+            (self.options.vectorize > 1 && !is_figure && !has_cells, "--vectorize"),
+            (
+                self.options.color_by.is_some_and(|by| by != ColorBy::None) && !has_color,
+                "--color-by",
+            ),
+            (self.color.is_some_and(|wanted| wanted != has_color), "--color"),
+        ])
+    }
+
     /// Writes `text`, and under it `figure` as a table.
     pub fn write_under(&self, text: &str, figure: Option<&Figure>) -> Result<(), Error> {
         self.output.write_finding(|out| {
@@ -74,7 +91,7 @@ impl Picture {
     }
 
     pub fn write(&self, figure: &Figure) -> Result<(), Error> {
-        self.output.write(self.format.writer(figure, self.terminal())?)
+        self.output.write_finding(self.format.writer(figure, self.terminal())?)
     }
 
     fn terminal(&self) -> Terminal {

@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::digits::Interval;
-use super::{Chain, Error};
+use super::{Chain, Error, Stage};
 
 /// How many boxes a search may open before it gives up.
 const MAX_BOXES: usize = 1 << 20;
@@ -26,6 +26,17 @@ impl Chain {
         let start = -self.greatest(|hull| -hull.low, 0)?;
         let floor = if self.reserved() > 0 { self.reserved() - 1 } else { i64::MIN };
         Ok(start..self.greatest(|hull| hull.high, floor)? + 1)
+    }
+
+    /// The memory that a kernel would set aside: the [slots](Self::slots) without the last swizzles,
+    /// which CuTe's `cosize` takes no account of. A swizzle can reach past it.
+    pub fn allocated(&self) -> Result<Range<i64>, Error> {
+        let mut plain = self.clone();
+        while matches!(plain.outer().last(), Some(Stage::Swizzle(_))) && self.layouts().count() == 1
+        {
+            plain = plain.without_last();
+        }
+        plain.slots()
     }
 
     /// The greatest `score` of any offset, or `floor` if that is greater.

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 
 use super::digits::{Digits, Interval};
 use super::map::Step;
@@ -165,6 +166,16 @@ impl Chain {
         };
         let reserved = if extent == self.extent { self.reserved } else { 0 };
         Ok(Self { extent: extent.into(), inner, outer: self.outer, reserved })
+    }
+
+    /// Only the coordinates in `ranges`, counted from their corner. Law: each keeps its offset.
+    pub(crate) fn within(&self, ranges: &[Range<i64>]) -> Result<Self, Error> {
+        let weights = Layout::compact(&self.extent().into())?.stride();
+        let corner =
+            ranges.iter().zip(weights.leaves()).map(|(range, weight)| range.start * weight);
+        let lengths: IntTuple = ranges.iter().map(|range| range.end - range.start).collect();
+        let indices = Chain::from(Layout::new(lengths, weights.clone())?);
+        indices.then(Stage::Offset(corner.sum()))?.into_indices_of(self)
     }
 
     /// The axes in reverse order. Law: `transpose().offset([j, i]) == offset([i, j])`.

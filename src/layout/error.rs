@@ -32,12 +32,18 @@ pub enum Error {
          elements and takes 12 bytes a slot; ask for fewer rows with --window, or a smaller --extent"
     )]
     TableTooLarge,
+    #[error("out of memory: the system refused {0} MiB for a table of this layout's elements")]
+    OutOfMemory(usize),
     #[error(
         "to find the coordinate in a slot, its axes must fit in 61 bits together, and these do not; --view=logical has no such limit"
     )]
     CoordinateTooWide,
     #[error("the order {order} does not match the shape {shape}")]
     OrderMismatch { shape: IntTuple, order: IntTuple },
+    #[error(
+        "two modes have the same place in the order, {0}; CuTe would give them one stride and lay them over each other"
+    )]
+    TiedOrder(i64),
     #[error(
         "the composition is not a layout: at index {index} its offset is {actual}, and a layout of this shape that fits the other indices would have {needed}"
     )]

@@ -57,3 +57,13 @@ pub(crate) fn in_range(number: i128) -> Result<i64, Error> {
 pub(crate) fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
+
+/// A table can take gigabytes, so a lack of memory is an error and not an abort.
+pub(crate) fn zeros<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
+    // `vec!` cannot fail, but takes pages that are zero already and so costs nothing until used.
+    let lacking = |_| Error::OutOfMemory(len.saturating_mul(size_of::<T>()) >> 20);
+    let mut trial = Vec::<T>::new();
+    trial.try_reserve_exact(len).map_err(lacking)?;
+    drop(std::hint::black_box(trial));
+    Ok(vec![T::default(); len])
+}

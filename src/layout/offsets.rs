@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::digits::Digits;
 use super::map::Step;
-use super::{Chain, Error, MAX_TABLE, Map, Mode};
+use super::{Chain, Error, MAX_TABLE, Map, Mode, zeros};
 
 /// How many offsets one parallel task makes.
 const BLOCK: usize = 1 << 15;
@@ -19,7 +19,7 @@ impl Chain {
             return Err(Error::TooManyElements(self.size()));
         }
         let map = self.map();
-        let mut offsets = vec![0; self.size() as usize];
+        let mut offsets = zeros(self.size() as usize)?;
         if offsets.len() <= BLOCK {
             map.fill(0, &mut offsets);
         } else {

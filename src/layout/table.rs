@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::digits::{Digits, Interval};
 use super::map::{HOLE, Step};
-use super::{Chain, Error, MAX_TABLE, Map, Mode, Packing, Slots};
+use super::{Chain, Error, MAX_TABLE, Map, Mode, Packing, Slots, zeros};
 
 /// How many elements are evaluated at a time.
 const BLOCK: i64 = 1 << 12;
@@ -60,14 +60,6 @@ impl Table {
             *others = count.saturating_sub(1);
         }
     }
-}
-
-/// A table can take gigabytes, so a lack of memory is an error and not an abort.
-fn zeros<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
-    let mut zeros = Vec::new();
-    zeros.try_reserve_exact(len).map_err(|_| Error::TableTooLarge)?;
-    zeros.resize(len, T::default());
-    Ok(zeros)
 }
 
 /// Blocks of places, in order, that hold every element with an offset in `slots`.

@@ -1,9 +1,7 @@
 //! A layout together with the accesses that a kernel makes to it.
 
-use super::catalogue::Match;
-use super::eval::{Evaluator, Names};
-use super::value::Value;
-use super::{Error, Reader, Reading, builtins};
+use super::eval::Names;
+use super::{Dtype, Error, Reader, Reading, builtins};
 use crate::thread::{Access, Direction};
 
 /// What the texts of a layout and its accesses say.
@@ -17,51 +15,58 @@ pub struct Kernel {
     pub notes: Vec<String>,
 }
 
-impl Evaluator<'_> {
-    /// Notes whose instruction a catalogue name has turned out to be.
-    pub fn record_atom(&mut self, matches: &[Match<'_>], values: &[Value]) {
-        if let ([(entry, _), ..], [Value::Threads(_), ..]) = (matches, values) {
-            let is_amd = entry.file().starts_with("amd/");
-            if is_amd || (entry.file().starts_with("nvidia/") && entry.name().starts_with("SM")) {
-                self.has_atoms[usize::from(is_amd)] = true;
-            }
-        }
-    }
-}
-
 impl Reader {
-    /// The names that the layout's text binds serve every access. `warp` is the lanes in one, and
-    /// `is_amd` says whose atoms may be named.
+    /// The names that the layout's text binds serve every access. `warp` is the lanes in one. If
+    /// the layout does not give the width of an element, an atom among the accesses may.
     pub fn kernel(
         &self,
         layout: Option<&str>,
         accesses: &[(Direction, String)],
         warp: usize,
-        is_amd: bool,
     ) -> Result<Kernel, Error> {
-        let reader = Reader { warp: Some(warp), ..self.clone() };
-        let (mut evaluator, mut names) = (reader.evaluator()?, Names::new());
-        let layout = layout
-            .map(|text| {
-                evaluator.read(text, &mut names, |this, value, _, scope| this.finish(value, scope))
-            })
-            .transpose()?;
-        evaluator.check_options(evaluator.used[1] || evaluator.filled[1] > 0)?;
+        let mut reader = Reader { warp: Some(warp), ..self.clone() };
+        let mut stated = None;
+        let kernel = reader.read_kernel(layout, accesses, &mut stated);
+        let has_width =
+            kernel.as_ref().is_ok_and(|it| it.layout.iter().all(|it| it.element_bits.is_some()));
+        if self.dtype.is_some() || has_width || stated.is_none() {
+            return kernel;
+        }
+        // What a swizzle acts on can depend on the width, so the layout is read again with it.
+        reader.dtype = stated.map(Dtype::of_bits);
+        let again = reader.read_kernel(layout, accesses, &mut None);
+        if kernel.is_err() { again.or(kernel) } else { again }
+    }
+
+    /// Sets `stated` to the width that an access gives, even if the layout cannot be read without it.
+    fn read_kernel(
+        &self,
+        layout: Option<&str>,
+        accesses: &[(Direction, String)],
+        stated: &mut Option<u32>,
+    ) -> Result<Kernel, Error> {
+        let (mut evaluator, mut names) = (self.evaluator()?, Names::new());
+        let layout = layout.map(|text| {
+            evaluator.read(text, &mut names, |this, value, _, scope| this.finish(value, scope))
+        });
+        let used_stride = evaluator.used[1] || evaluator.filled[1] > 0;
         let read = |(direction, text): &(Direction, String)| {
             let access = evaluator.read(text, &mut names.clone(), |_, value, _, _| {
                 builtins::access(value, *direction)
             });
             access.map_err(|error| error.within(format!("--{direction}")))
         };
-        let accesses = accesses.iter().map(read).collect::<Result<_, _>>()?;
-        match evaluator.has_atoms {
-            [true, _] if is_amd => {
-                Err(Error::options("this atom is NVIDIA's, and --arch names a GPU of AMD's"))
-            }
-            [_, true] if !is_amd => {
-                Err(Error::options("this atom is AMD's, so it needs an --arch such as gfx942"))
-            }
-            _ => Ok(Kernel { layout, accesses, notes: evaluator.notes }),
+        let accesses = accesses.iter().map(read).collect::<Result<Vec<_>, _>>();
+        *stated = accesses.iter().flatten().find_map(Access::element_bits);
+        let (layout, accesses) = (layout.transpose()?, accesses?);
+        if layout.is_none()
+            && (self.dimensions.extent.is_some() || self.dimensions.stride.is_some())
+        {
+            return Err(Error::options(
+                "--extent and --stride describe a layout, and none was given; without one, lanes(…) gives byte addresses",
+            ));
         }
+        evaluator.check_options(used_stride, &names)?;
+        Ok(Kernel { layout, accesses, notes: evaluator.notes })
     }
 }

@@ -19,6 +19,8 @@ macro_rules! embed {
     };
 }
 
+const COPIES: &str = "nvidia/copy.layouts";
+
 /// Indexed on first use. A definition is parsed only when its name is used.
 static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let files = embed![
@@ -42,9 +44,11 @@ static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 pub struct Entry {
     source: Arc<Source>,
-    /// From the word `layout` up to the next definition's.
+    /// From the start of its header up to the next definition's.
     span: Span,
     name: Span,
+    /// Whether it is only a part of other definitions. It is not listed, nor usable if built in.
+    is_private: bool,
     parsed: OnceLock<Result<Arc<Definition>, Error>>,
     names: OnceLock<Vec<String>>,
 }
@@ -61,12 +65,6 @@ impl Entry {
             self.definition().map(|definition| definition.numbers(name)).unwrap_or_default()
         };
         self.names.get_or_init(|| pattern::names(self.name(), numbers))
-    }
-
-    /// Whether it is only a part of other built-in definitions, which alone can use it.
-    fn is_helper(&self) -> bool {
-        let line_above = self.source.text[..self.span.start].trim_end().lines().next_back();
-        self.source.is_built_in && !line_above.is_some_and(|line| line.starts_with("///"))
     }
 
     /// Whether `name` could be a slip for one of its names. This spares spelling out the others.
@@ -108,7 +106,9 @@ fn index(source: &Arc<Source>) -> Vec<Entry> {
     let mut line_end = 0;
     for line in text.split_inclusive('\n') {
         line_end += line.len();
-        let line = line.trim_start();
+        let whole = line.trim_start();
+        let private = whole.strip_prefix("private ");
+        let line = private.unwrap_or(whole).trim_start();
         let Some(rest) =
             line.strip_prefix("layout").filter(|rest| rest.starts_with(char::is_whitespace))
         else {
@@ -118,7 +118,7 @@ fn index(source: &Arc<Source>) -> Vec<Entry> {
         if !rest.starts_with('=') {
             let len = pattern::len(rest);
             let name = Span { start: line_end - rest.len(), end: line_end - rest.len() + len };
-            let span = Span { start: line_end - line.len(), end: text.len() };
+            let span = Span { start: line_end - whole.len(), end: text.len() };
             if let Some(previous) = entries.last_mut() {
                 previous.span.end = span.start;
             }
@@ -126,6 +126,7 @@ fn index(source: &Arc<Source>) -> Vec<Entry> {
                 source: source.clone(),
                 span,
                 name,
+                is_private: private.is_some(),
                 parsed: OnceLock::new(),
                 names: OnceLock::new(),
             });
@@ -154,6 +155,7 @@ impl Catalogue {
     /// Adds the definitions in `text`, which messages will call `file`. They take precedence over
     /// earlier ones of the same name. If any has a syntax error, none is added.
     pub fn add(&mut self, file: &str, text: &str) -> Result<(), Error> {
+        let text = &text::with_plain_minus(text);
         let source = Arc::new(Source { file: Some(file.into()), ..Source::expression(text) });
         let entries = index(&source);
         let preamble =
@@ -176,7 +178,13 @@ impl Catalogue {
 
     /// Every definition, a user's first.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.added.iter().chain(BUILT_IN.iter().filter(|entry| !entry.is_helper()))
+        self.added.iter().chain(&*BUILT_IN).filter(|entry| !entry.is_private)
+    }
+
+    /// The name of each built-in copy instruction.
+    pub(super) fn built_in_copies(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let copies = BUILT_IN.iter().filter(|entry| entry.file() == COPIES && !entry.is_private);
+        copies.flat_map(Entry::names).map(String::as_str)
     }
 
     /// The definitions that `path` names, in any letter case and under any namespace. Built-in
@@ -188,7 +196,11 @@ impl Catalogue {
             let visible = self.added.iter().filter(|_| !built_in_only).chain(&*BUILT_IN);
             let found = visible
                 .filter_map(|entry| Some((entry, pattern::bind(own_name(entry.name()), name)?)));
-            found.filter(|(entry, _)| built_in_only || !entry.is_helper()).collect::<Vec<_>>()
+            found
+                .filter(|(entry, _)| {
+                    built_in_only || !(entry.is_private && entry.source.is_built_in)
+                })
+                .collect::<Vec<_>>()
         };
         let exact = suffixes(path)
             .take(super::MAX_DEPTH)

@@ -4,6 +4,7 @@ use super::catalogue::Match;
 use super::clauses::Run;
 use super::eval::{Dimensions, Evaluator, Scope};
 use super::parse::definition::{Definition, Parameter};
+use super::threads::Threads;
 use super::value::{Class, Value};
 use super::{Error, ErrorKind, MAX_DEPTH, Reading};
 
@@ -23,7 +24,7 @@ impl Evaluator<'_> {
             .iter()
             .map(|group| self.instantiate_best(group, arguments.clone(), caller))
             .collect::<Result<Vec<_>, _>>()?;
-        self.record_atom(matches, &values);
+        share_architectures(&mut values);
         if values.windows(2).any(|pair| pair[0].to_string() != pair[1].to_string()) {
             let prefixes: Vec<_> = groups
                 .iter()
@@ -157,6 +158,26 @@ impl Evaluator<'_> {
         let value = Run::new(self, class, scope).finish(only_checks);
         self.definition_depth -= 1;
         value
+    }
+}
+
+/// An MMA that several namespaces have exists on the GPUs of them all.
+fn share_architectures(values: &mut [Value]) {
+    let atom = |value: &Value| match value {
+        Value::Threads(threads) => match &**threads {
+            Threads::Mma(atom) => Some(atom.clone()),
+            _ => None,
+        },
+        _ => None,
+    };
+    if values.len() > 1
+        && let Some(atoms) = values.iter().map(atom).collect::<Option<Vec<_>>>()
+    {
+        let archs = atoms.iter().fold(atoms[0].facts.archs, |all, atom| all.or(atom.facts.archs));
+        for (value, mut atom) in values.iter_mut().zip(atoms) {
+            atom.facts.archs = archs;
+            *value = Threads::Mma(atom).into();
+        }
     }
 }
 

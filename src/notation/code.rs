@@ -67,19 +67,47 @@ pub fn python(chain: &Chain) -> String {
     let layout = |layout: &Layout| {
         format!("cute.make_layout({}, stride={})", tuple(layout.shape()), tuple(layout.stride()))
     };
-    composed(chain).into_iter().fold(layout(chain.inner()), |inner, (function, offset)| {
-        let function = match function {
-            Stage::Swizzle(swizzle) => format!(
-                "cute.make_swizzle({}, {}, {})",
-                swizzle.bits(),
-                swizzle.base(),
-                swizzle.shift()
-            ),
-            Stage::Layout(outer) => layout(&outer),
-            Stage::Offset(_) => return inner,
+    let (function, offset) = match &composed(chain)[..] {
+        [] => return layout(chain.inner()),
+        [(Stage::Swizzle(it), offset)] => {
+            (format!("cute.make_swizzle({}, {}, {})", it.bits(), it.base(), it.shift()), *offset)
+        }
+        [(Stage::Layout(outer), offset)] => (layout(outer), *offset),
+        _ => (lambda(chain.outer(), layout), 0),
+    };
+    format!("cute.make_composed_layout({function}, {offset}, {})", layout(chain.inner()))
+}
+
+/// The DSL composes only a plain layout with a function, so several stages must be one lambda.
+fn lambda(stages: &[Stage], layout: impl Fn(&Layout) -> String) -> String {
+    let (mut body, mut rest) = ("i".to_owned(), stages);
+    while let [stage, later @ ..] = rest {
+        rest = later;
+        body = match stage {
+            Stage::Offset(constant) if body == "i" => format!("i + {constant}"),
+            Stage::Offset(constant) => format!("({body}) + {constant}"),
+            Stage::Layout(outer) => format!("{}({body})", layout(outer)),
+            Stage::Swizzle(first) => {
+                // Swizzles that do not read each other's changes can all read the same `i`.
+                let (mut xors, mut changed) =
+                    (format!("i ^ {}", flips(*first, "i")), first.target_mask());
+                while let [Stage::Swizzle(next), later @ ..] = rest
+                    && next.source_mask() & changed == 0
+                {
+                    xors += &format!(" ^ {}", flips(*next, "i"));
+                    (rest, changed) = (later, changed | next.target_mask());
+                }
+                if body == "i" { xors } else { format!("(lambda i: {xors})({body})") }
+            }
         };
-        format!("cute.make_composed_layout({function}, {offset}, {inner})")
-    })
+    }
+    format!("lambda i: {body}")
+}
+
+/// The bits that `swizzle` flips in `input`, in C or Python.
+fn flips(swizzle: Swizzle, input: &str) -> String {
+    let way = if swizzle.shift() < 0 { "<<" } else { ">>" };
+    format!("(({input} {way} {}) & {})", swizzle.shift().abs(), swizzle.target_mask())
 }
 
 /// C++ and Python for `layout` under a swizzle of byte addresses, which is how CuTe's TMA and wgmma
@@ -131,13 +159,8 @@ pub fn c(chain: &Chain) -> Option<String> {
                     code = format!("({code})");
                     code.clone()
                 });
-                let way = if swizzle.shift() < 0 { "<<" } else { ">>" };
                 changed |= swizzle.target_mask();
-                format!(
-                    "{code} ^ (({input} {way} {}) & {})",
-                    swizzle.shift().abs(),
-                    swizzle.target_mask()
-                )
+                format!("{code} ^ {}", flips(*swizzle, input))
             }
         };
         if code.len() > LONGEST {

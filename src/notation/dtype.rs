@@ -24,15 +24,29 @@ impl Dtype {
     /// The type of this name, under any namespace.
     pub fn named(path: &str) -> Option<Self> {
         let name = path.rsplit([':', '.']).next()?;
-        // A bare `int4` is CUDA's four ints, and `torch.int4` is four bits.
-        let is_bare = name == path;
-        let key = name.trim_start_matches("__").trim_start_matches("nv_").trim_end_matches("_t");
-        let key = key.trim_start_matches("unsigned ").trim_start_matches("signed ");
-        let (bits, is_integer) = match vector(key).filter(|_| is_bare && !name.ends_with("_t")) {
+        let key = name.trim_start_matches('_');
+        // The vendors' own narrow floats each fill whole bytes.
+        let in_bytes = ["nv_", "hip_"].iter().find_map(|prefix| key.strip_prefix(prefix));
+        let key =
+            in_bytes.unwrap_or(key).trim_start_matches("unsigned ").trim_start_matches("signed ");
+        // `int4` is CUDA's four ints, and `torch.int4` is four bits.
+        let is_narrow = !["", "::"].contains(&&path[..path.len() - name.len()])
+            && key.trim_start_matches('u').starts_with("int");
+        let (bits, is_integer) = match vector(key).filter(|_| !is_narrow) {
             Some(bits) => (bits, false),
-            None => scalar(&key.to_ascii_lowercase().replace('_', ""))?,
+            None => scalar(&key.trim_end_matches("_t").to_ascii_lowercase().replace('_', ""))?,
         };
+        let bits = if in_bytes.is_some() { bits.next_power_of_two().max(8) } else { bits };
         Some(Self { name: name.into(), bits, is_integer })
+    }
+
+    /// A pair of this type.
+    pub(super) fn complex(&self) -> Self {
+        Self {
+            name: format!("complex<{self}>"),
+            bits: self.bits.saturating_mul(2),
+            is_integer: false,
+        }
     }
 
     /// A type of which only the width is known.
@@ -61,11 +75,12 @@ impl Dtype {
 
 /// CUDA's `float4` and its kin.
 fn vector(name: &str) -> Option<u32> {
+    const ELEMENTS: [&str; 9] =
+        ["char", "short", "int", "long", "longlong", "float", "double", "half", "bfloat16"];
+    let name = name.trim_end_matches("_16a").trim_end_matches("_32a").trim_start_matches('u');
     let (element, count) = name.split_at_checked(name.len().checked_sub(1)?)?;
-    let is_element = ["char", "short", "int", "longlong", "float", "double", "half", "bfloat16"]
-        .contains(&element.trim_start_matches('u'));
-    let count: u32 = count.parse().ok().filter(|count| is_element && (2..=4).contains(count))?;
-    Some(scalar(element.trim_start_matches('u'))?.0 * count)
+    let count: u32 = count.parse().ok().filter(|count| (1..=4).contains(count))?;
+    Some(scalar(element).filter(|_| ELEMENTS.contains(&element))?.0 * count)
 }
 
 /// The width of a lower-case name with no underscores, and whether it is an integer.
@@ -76,31 +91,37 @@ fn scalar(name: &str) -> Option<(u32, bool)> {
     let numbered =
         |prefixes: &[&str]| prefixes.iter().find_map(|prefix| width(name.strip_prefix(prefix)?));
     Some(match name {
-        "bool" | "boolean" | "char" | "byte" => (8, true),
-        "short" | "short int" => (16, true),
+        "bool" | "boolean" | "char" | "uchar" | "byte" => (8, true),
+        "short" | "short int" | "ushort" => (16, true),
         "int" | "uint" | "unsigned" | "signed" => (32, true),
         "long" | "long int" | "long long" | "long long int" | "longlong" | "long unsigned int"
-        | "size" | "index" => (64, true),
+        | "ulong" | "size" | "ptrdiff" | "index" => (64, true),
         "bin1" => (1, true),
         "half" => (16, false),
         "float" => (32, false),
-        "double" | "cfloat" => (64, false),
-        "cdouble" => (128, false),
+        "double" | "cfloat" | "cucomplex" | "cufloatcomplex" | "hipfloatcomplex" => (64, false),
+        "cdouble" | "cudoublecomplex" | "hipdoublecomplex" => (128, false),
         _ => match numbered(&["int", "uint", "i", "u", "s", "si", "ui"]) {
             Some(bits) => (bits, true),
-            None => (
-                numbered(&["float", "bfloat", "tfloat", "complex", "f", "fp", "bf", "tf", "b"])
-                    .or_else(|| narrow_float(name))?,
-                false,
-            ),
+            None => {
+                // `float4_t` is four floats to some and four bits to others.
+                let float = numbered(&["float", "bfloat", "tfloat", "complex", "bf", "tf"])
+                    .filter(|bits| bits.is_power_of_two() && *bits >= 8);
+                (float.or(numbered(&["f", "fp", "b"])).or_else(|| narrow_float(name))?, false)
+            }
         },
     })
 }
 
-/// `e4m3`, `floate2m1`, `float8e5m2fnuz`, `ue8m0`, `float4e2m1fnx2`.
+/// `e4m3`, `floate2m1`, `float8e5m2fnuz`, `ue8m0`, `float4e2m1fnx2`, `fp8x4e4m3`.
 fn narrow_float(name: &str) -> Option<u32> {
     let format = ["float", "fp", "f", ""].iter().find_map(|prefix| name.strip_prefix(prefix))?;
-    let format = format.trim_start_matches(['4', '6', '8']).trim_start_matches('u');
+    let format = format.trim_start_matches(['4', '6', '8']);
+    let (count, format) = match format.split_at_checked(2)? {
+        ("x2", rest) => (2, rest),
+        ("x4", rest) => (4, rest),
+        _ => (1, format.trim_start_matches('u')),
+    };
     let (format, suffix) = format.split_at_checked(4)?;
     let bits = match format {
         "e2m1" => 4,
@@ -108,8 +129,10 @@ fn narrow_float(name: &str) -> Option<u32> {
         "e4m3" | "e5m2" | "e3m4" | "e8m0" => 8,
         _ => return None,
     };
+    // As CUTLASS's sizeof_bits has them.
     match suffix {
-        "" | "fn" | "fnu" | "fnuz" | "b11fnuz" => Some(bits),
+        "" | "fn" | "fnu" | "fnuz" | "b11fnuz" | "unpacksmem" => Some(count * bits),
+        "unpack8bits" => Some(8),
         "fnx2" => Some(2 * bits),
         _ => None,
     }
@@ -121,13 +144,20 @@ impl Value for Dtype {
     }
 
     fn parse(text: &OsStr) -> Result<Self, String> {
+        const EXPECTED: &str = "expected a type such as f16, bfloat16_t, torch.float32, e4m3 or i4, or a width in bits";
         let name = text.to_str().unwrap_or_default().trim();
         match name.parse() {
             Ok(bits @ 1..=1024) => Ok(Self::of_bits(bits)),
-            _ if matches!(name, "int4" | "uint4" | "int2" | "uint2") => {
+            _ if matches!(name.trim_start_matches('u'), "int1" | "int2" | "int4") => {
                 Err("that is a CUDA vector to some and a narrow integer to others; give its width in bits".into())
             }
-            _ => Self::named(name).ok_or_else(|| "expected a type such as f16, bfloat16_t, torch.float32, e4m3 or i4, or a width in bits".into()),
+            _ if name.ends_with('>') => {
+                let (outer, part) = name[..name.len() - 1].split_once('<').unwrap_or_default();
+                let is_complex = outer.trim().rsplit("::").next() == Some("complex");
+                let part = Self::named(part.trim()).filter(|_| is_complex);
+                part.map(|part| part.complex()).ok_or_else(|| EXPECTED.into())
+            }
+            _ => Self::named(name).ok_or_else(|| EXPECTED.into()),
         }
     }
 }

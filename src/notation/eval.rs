@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use super::defines::Defines;
 use super::parse::syntax::{Expr, Form};
 use super::source::Source;
 use super::value::{Pointer, Value};
-use super::{Error, ErrorKind, MAX_DEPTH, MAX_PARTS, Reader, Reading};
+use super::{Consulted, Dtype, Error, ErrorKind, MAX_DEPTH, MAX_PARTS, Reader, Reading};
+use crate::gpu::Space;
 use crate::layout::{Chain, IntTuple, Layout};
 
 /// Definitions can call each other exponentially often, so the work needs a limit too.
@@ -32,7 +34,7 @@ pub(super) struct Scope<'a> {
 pub(super) struct Evaluator<'a> {
     pub reader: &'a Reader,
     /// What `--define` binds.
-    pub defines: HashMap<String, Value>,
+    pub defines: Defines,
     /// Whether a composition that is not a layout is an error, rather than a chain.
     pub is_strict: bool,
     /// Whether a class has taken the extent given with the text, and the stride.
@@ -40,8 +42,7 @@ pub(super) struct Evaluator<'a> {
     /// How many numbers of that extent and stride have filled a `?`.
     pub filled: [usize; 2],
     pub used_swizzle_unit: bool,
-    /// Whether an atom of NVIDIA's has been named, and one of AMD's.
-    pub has_atoms: [bool; 2],
+    pub consulted: Consulted,
     pub notes: Vec<String>,
     /// The working of each divide and product, if it is wanted.
     pub steps: Option<Vec<String>>,
@@ -54,12 +55,12 @@ impl<'a> Evaluator<'a> {
     pub fn new(reader: &'a Reader) -> Self {
         Self {
             reader,
-            defines: HashMap::new(),
+            defines: Defines::default(),
             is_strict: false,
             used: [false; 2],
             filled: [0; 2],
             used_swizzle_unit: false,
-            has_atoms: [false; 2],
+            consulted: Consulted::default(),
             notes: Vec::new(),
             steps: None,
             definition_depth: 0,
@@ -87,12 +88,7 @@ impl<'a> Evaluator<'a> {
         scope: &Scope<'_>,
         convert: impl FnOnce(&mut Self, Value) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut value = self.metered(&expr.form, scope);
-        // Every spelling of a pointer to global memory has this word in it.
-        if let Ok(Value::Pointer(pointer)) = &mut value {
-            pointer.is_global |= scope.source.slice(expr.span).contains("gmem");
-        }
-        value
+        self.metered(&expr.form, scope)
             .and_then(|value| convert(self, value))
             .map_err(|error| error.at(scope.source, expr.span))
     }
@@ -120,6 +116,17 @@ impl<'a> Evaluator<'a> {
         Ok(value)
     }
 
+    /// The width that the reader was given, which then counts as used.
+    pub fn dtype_bits(&mut self) -> Option<u32> {
+        self.consulted.dtype = true;
+        self.reader.dtype.as_ref().map(Dtype::bits)
+    }
+
+    /// Takes back some of the work that has been counted.
+    pub fn allow(&mut self, work: usize) {
+        self.work = self.work.saturating_sub(work);
+    }
+
     pub fn spend(&mut self, work: usize) -> Result<(), Error> {
         self.work += work;
         if self.work > MAX_WORK {
@@ -142,7 +149,9 @@ impl<'a> Evaluator<'a> {
             Form::Call(callee, arguments) => self.call(callee, arguments, scope),
             Form::Construct(declared, items) => self.construct(declared, items, scope),
             Form::Index(owner, indices) => self.index(owner, indices, scope),
-            Form::Pointer { element, address } => self.pointer(element, *address, scope),
+            Form::Pointer { element, address, space } => {
+                self.pointer(element, *address, *space, scope)
+            }
             Form::Array(element, sizes) => self.array(element, sizes, scope),
             Form::Prefixed(prefix, operand) => Ok(Value::Int(
                 prefix.apply(self.int(operand, scope)?).map_err(ErrorKind::Arithmetic)?,
@@ -213,11 +222,12 @@ impl<'a> Evaluator<'a> {
         &mut self,
         element: &Expr,
         address: Option<i64>,
+        space: Option<Space>,
         scope: &Scope<'_>,
     ) -> Result<Value, Error> {
         Ok(Value::Pointer(match self.eval(element, scope)? {
             Value::Pointer(pointer) => Pointer { address, ..pointer },
-            width => Pointer { bits: Some(width.bits()?), address, ..Pointer::default() },
+            width => Pointer { bits: Some(width.bits()?), address, space, swizzle: None },
         }))
     }
 
@@ -226,8 +236,9 @@ impl<'a> Evaluator<'a> {
         let mut reading = Reading::from(Chain::from(Layout::row_major(&shape)?));
         // The offsets do not depend on the type, so one that is not known need not stop anything.
         match self.eval(element, scope) {
-            Ok(Value::Type(dtype)) => reading.element_bits = Some(dtype.bits()),
-            _ if self.reader.dtype.is_some() => {}
+            // An element of a C array takes whole bytes, however few bits its type uses.
+            Ok(Value::Type(dtype)) => reading.element_bits = Some(dtype.bits().next_multiple_of(8)),
+            _ if self.dtype_bits().is_some() => {}
             _ => self.note(format!(
                 "the type `{:.40}` is unknown; --dtype gives its width",
                 scope.source.slice(element.span)

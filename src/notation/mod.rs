@@ -8,6 +8,7 @@ mod catalogue;
 mod class;
 mod clauses;
 pub mod code;
+mod defines;
 mod dtype;
 mod error;
 mod eval;
@@ -29,6 +30,8 @@ pub use error::{Error, ErrorKind};
 pub use reader::{Evaluation, Reader, Remedy, SwizzleUnit};
 pub use reading::Reading;
 pub use source::Place;
+
+pub(crate) use reading::Consulted;
 
 /// How deeply expressions, tuples and definitions may nest.
 const MAX_DEPTH: usize = 64;

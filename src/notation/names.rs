@@ -65,8 +65,11 @@ impl Evaluator<'_> {
             }
             _ => {
                 let constant = builtins::constant(path)
-                    .filter(|_| !(path == "X" && self.definition_depth > 0))
-                    .or_else(|| Dtype::named(path).map(Value::Type));
+                    .filter(|_| !(path == "X" && self.definition_depth > 0));
+                if let (None, Some(reason)) = (&constant, builtins::without_rule(path)) {
+                    return Err(Error::options(reason));
+                }
+                let constant = constant.or_else(|| Dtype::named(path).map(Value::Type));
                 constant.filter(|_| name.template.is_none()).ok_or_else(|| {
                     self.unknown(
                         path,
@@ -99,12 +102,11 @@ impl Evaluator<'_> {
         }
     }
 
-    /// `--define` wins over the text, and also serves a name with a namespace in front.
+    /// `--define` also serves a name with a namespace in front. Where the text binds the name too, it
+    /// has taken the define's value already.
     pub fn variable(&self, path: &str, scope: &Scope<'_>) -> Option<Result<Value, Error>> {
-        let defined = suffixes(path)
-            .filter(|_| self.definition_depth == 0)
-            .find_map(|name| self.defines.get(name));
-        defined.cloned().map(Ok).or_else(|| scope.names.get(path).cloned())
+        let defined = if self.definition_depth == 0 { self.defines.take(path) } else { None };
+        scope.names.get(path).cloned().or_else(|| defined.cloned().map(Ok))
     }
 
     /// The value of `path` if it is a variable, a type, a named layout, or a member of one, and not a namespace.
@@ -169,8 +171,7 @@ impl Evaluator<'_> {
         scope: &Scope<'_>,
     ) -> Result<Value, Error> {
         if let Value::Threads(threads) = &owner
-            && let Some(operand) =
-                builtins::operand(threads, &name.path, self.reader.dtype.as_ref().map(Dtype::bits))
+            && let Some(operand) = builtins::operand(threads, &name.path, self.dtype_bits())
         {
             return self.apply(operand?, Some(arguments), scope);
         }
@@ -231,6 +232,7 @@ impl Evaluator<'_> {
             Value::Swizzle { swizzle, .. } => {
                 Ok(Value::Int(swizzle.apply(Value::Tuple(values).int()?)))
             }
+            Value::Access(access) => builtins::under(&access, Value::Tuple(values)),
             layout => self.slice(layout, values, scope),
         }
     }
@@ -246,7 +248,7 @@ impl Evaluator<'_> {
             return ErrorKind::Unsupported("the DSL's copy operations cannot be read; paste what `print` shows for the tiled copy").into();
         }
         let mut variables: Vec<_> =
-            scope.names.keys().chain(self.defines.keys()).map(String::as_str).collect();
+            scope.names.keys().chain(self.defines.names()).map(String::as_str).collect();
         variables.sort_unstable();
         let entries = || self.reader.catalogue.entries();
         let known = variables

@@ -6,8 +6,9 @@ use super::eval::{Dimensions, Evaluator, Names, Scope};
 use super::parse::syntax::{Form, Statement};
 use super::source::Source;
 use super::value::Value;
-use super::{Catalogue, Dtype, Error, ErrorKind, Reading, parse};
+use super::{Catalogue, Consulted, Dtype, Error, ErrorKind, Reading, parse};
 use crate::layout::{self, Chain, IntTuple};
+use crate::spelling::nearest;
 use crate::text::MAX_BYTES;
 
 /// Reads layouts from text.
@@ -51,6 +52,7 @@ pub struct Evaluation {
     pub steps: Vec<String>,
     /// What the user should know about how the text was read.
     pub notes: Vec<String>,
+    pub(crate) consulted: Consulted,
 }
 
 /// A change that would give each element of a class its own slot.
@@ -124,8 +126,9 @@ impl Reader {
             reading.notes = std::mem::take(&mut evaluator.notes);
             readings.push(reading);
         }
-        evaluator.check_options(used_stride)?;
+        evaluator.check_options(used_stride, &names)?;
         if let Some(last) = readings.last_mut() {
+            last.consulted = evaluator.consulted;
             last.notes.append(&mut evaluator.notes);
         }
         Ok(readings.try_into().expect("one reading a text"))
@@ -135,16 +138,23 @@ impl Reader {
     pub fn evaluate(&self, text: &str) -> Result<Evaluation, Error> {
         let mut evaluator = self.evaluator()?;
         (evaluator.is_strict, evaluator.steps) = (true, Some(Vec::new()));
-        let value = evaluator.read(text, &mut Names::new(), |this, value, form, scope| {
+        let mut names = Names::new();
+        let value = evaluator.read(text, &mut names, |this, value, form, scope| {
             let is_bare_shape = matches!(form, Form::Tuple(_) | Form::Group(_))
                 && super::operands::is_shape(&value);
             if is_bare_shape || matches!(value, Value::Layout(_) | Value::Class(_)) {
                 return Ok(this.finish(value, scope)?.into_cute().to_string());
+            } else if self.dimensions.extent.is_some() && !this.used[0] && this.filled[0] == 0 {
+                return Err(Error::options(
+                    "--extent crops or repeats the result, and this one is not a layout; write tile_to_shape(…) or crop(…) round the layout that you mean",
+                ));
             }
+            this.check_filled()?;
             Ok(value.to_string())
         })?;
-        evaluator.check_options(evaluator.used[1] || evaluator.filled[1] > 0)?;
-        Ok(Evaluation { value, steps: evaluator.steps.unwrap_or_default(), notes: evaluator.notes })
+        evaluator.check_options(evaluator.used[1] || evaluator.filled[1] > 0, &names)?;
+        let Evaluator { steps, notes, consulted, .. } = evaluator;
+        Ok(Evaluation { value, steps: steps.unwrap_or_default(), notes, consulted })
     }
 
     pub(super) fn evaluator(&self) -> Result<Evaluator<'_>, Error> {
@@ -188,8 +198,8 @@ impl Evaluator<'_> {
             return Err(ErrorKind::Limit("the text is over the limit of 1 MiB").into());
         }
         let source = Source::expression(&parse::tidy(text));
-        let bound: Vec<_> = names.keys().chain(self.defines.keys()).map(String::as_str).collect();
-        let statements = parse::program(&source, &bound)?;
+        let is_bound = |name: &str| names.contains_key(name) || self.defines.has(name);
+        let statements = parse::program(&source, &is_bound)?;
         let mut scope = Scope {
             source: &source,
             names: std::mem::take(names),
@@ -206,9 +216,11 @@ impl Evaluator<'_> {
             }
             self.spend(if last.is_err() { 1 << 12 } else { 0 })?;
         }
-        let expr = &statements[statements.len() - 1].value;
-        let result =
-            convert(self, last?, &expr.form, &scope).map_err(|error| error.at(&source, expr.span));
+        let Statement { names: last_names, value: expr } = &statements[statements.len() - 1];
+        last_names.iter().for_each(|name| _ = self.defines.take(name));
+        let result = last.and_then(|last| {
+            convert(self, last, &expr.form, &scope).map_err(|error| error.at(&source, expr.span))
+        });
         *names = scope.names;
         result
     }
@@ -218,17 +230,27 @@ impl Evaluator<'_> {
         Statement { names, value: expr }: &Statement,
         scope: &mut Scope<'_>,
     ) -> Result<Value, Error> {
-        let defined = |name: &String| {
-            super::catalogue::suffixes(name).find_map(|name| self.defines.get(name)).cloned()
+        // A define takes the place of the text's own value, but `n += 8` then goes on from it.
+        let replacement = |name: &String| {
+            let is_update = || {
+                let text = scope.source.slice(expr.span).replace("::", ".");
+                let mut paths = text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
+                paths.any(|path| path.replace('.', "::") == *name)
+            };
+            self.defines.peek(name).filter(|_| !is_update()).cloned()
         };
-        if let [name] = &names[..]
-            && let Some(value) = defined(name)
-        {
-            return Ok(value);
+        let replacements: Vec<_> = names.iter().map(replacement).collect();
+        if let ([name], [Some(value)]) = (&names[..], &replacements[..]) {
+            if scope.names.insert(name.clone(), Ok(value.clone())).is_some() {
+                self.note(format!(
+                    "the text sets `{name}` more than once, and --define takes the place of each"
+                ));
+            }
+            return Ok(value.clone());
         }
         let value =
             if names.is_empty() { self.eval(expr, scope) } else { self.operand(expr, scope) };
-        for (index, name) in names.iter().enumerate() {
+        for (index, (name, replacement)) in names.iter().zip(replacements).enumerate() {
             let part = match &value {
                 Ok(Value::Tuple(items)) if names.len() > 1 && items.len() == names.len() => {
                     Ok(items[index].clone())
@@ -238,7 +260,7 @@ impl Evaluator<'_> {
                 }
                 whole => whole.clone(),
             };
-            scope.names.insert(name.clone(), part);
+            scope.names.insert(name.clone(), replacement.map_or(part, Ok));
         }
         value
     }
@@ -252,7 +274,7 @@ impl Evaluator<'_> {
                 ));
             }
             Value::Threads(threads) => {
-                let operands = threads.operands(self.reader.dtype.as_ref().map(Dtype::bits))?;
+                let operands = threads.operands(self.dtype_bits())?;
                 if let Some(bits) = self.reader.dtype.as_ref().map(Dtype::bits)
                     && operands.iter().all(|it| it.element_bits.is_some_and(|own| own != bits))
                 {
@@ -265,17 +287,8 @@ impl Evaluator<'_> {
             }
             _ => self.layout(value, scope)?,
         };
-        let Dimensions { extent, stride } = &self.reader.dimensions;
-        for ((option, numbers), filled) in
-            [("--extent", extent), ("--stride", stride)].into_iter().zip(self.filled)
-        {
-            let given = numbers.as_ref().map_or(0, Vec::len);
-            if filled > 0 && filled < given {
-                return Err(Error::options(format!(
-                    "{option} has {given} numbers, and the text has only {filled} unknown for it to fill"
-                )));
-            }
-        }
+        self.check_filled()?;
+        let extent = &self.reader.dimensions.extent;
         if let Some(extent) = extent.as_ref().filter(|_| !self.used[0] && self.filled[0] == 0) {
             reading.tiling.take_if(|_| {
                 extent.len() > reading.chain.rank()
@@ -294,24 +307,55 @@ impl Evaluator<'_> {
                 dtype.bits()
             )));
         }
+        self.consulted.dtype |= reading.element_bits.is_some();
         reading.element_bits = reading.element_bits.or(self.reader.dtype.as_ref().map(Dtype::bits));
         reading.address = self.reader.base.or(reading.address);
         self.settle_unit(&reading)?;
         Ok(reading)
     }
 
-    /// An option that changed nothing was probably misunderstood.
-    pub(super) fn check_options(&mut self, used_stride: bool) -> Result<(), Error> {
+    /// Refuses numbers that were meant for a `?` and found none.
+    fn check_filled(&self) -> Result<(), Error> {
+        let Dimensions { extent, stride } = &self.reader.dimensions;
+        for ((option, numbers), filled) in
+            [("--extent", extent), ("--stride", stride)].into_iter().zip(self.filled)
+        {
+            let given = numbers.as_ref().map_or(0, Vec::len);
+            if filled > 0 && filled < given {
+                return Err(Error::options(format!(
+                    "{option} has {given} numbers, and the text has only {filled} unknown for it to fill"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// An option that changed nothing was probably misunderstood. `names` are the text's own.
+    pub(super) fn check_options(&mut self, used_stride: bool, names: &Names) -> Result<(), Error> {
         if self.reader.dimensions.stride.is_some() && !used_stride {
             return Err(Error::options(
                 "this layout has its strides in its text, so --stride does not apply",
             ));
         }
-        if self.reader.swizzle_unit == Some(SwizzleUnit::Bytes) && !self.used_swizzle_unit {
+        if self.reader.swizzle_unit.is_some() && !self.used_swizzle_unit {
             self.note(
                 "--swizzle-unit changes only a bare S<…> or make_swizzle(…), and the text has none"
                     .into(),
             );
+        }
+        if let [first, others @ ..] = &self.defines.unused()[..] {
+            let mut known: Vec<_> =
+                names.keys().map(String::as_str).filter(|name| name != first).collect();
+            known.sort_unstable();
+            let advice = nearest(first, known).map(|name| format!("; did you mean {name}?"));
+            let others = match others {
+                [] => String::new(),
+                [_, _, _, _, _, ..] => format!(", nor {} other names", others.len()),
+                _ => format!(", nor `{}`", others.join("`, `")),
+            };
+            let note =
+                format!("--define changes nothing, since the text never uses `{first}`{others}");
+            self.notes.push(note + &advice.unwrap_or_default());
         }
         Ok(())
     }

@@ -2,6 +2,7 @@ use std::fmt;
 
 use super::Error;
 use super::value::Instance;
+use crate::gpu::Space;
 use crate::layout::{self, Chain, Stage, Swizzle, Tiling};
 use crate::thread::Operand;
 
@@ -14,8 +15,8 @@ pub struct Reading {
     pub element_bits: Option<u32>,
     /// The byte address of offset 0, if it is known.
     pub address: Option<i64>,
-    /// Whether its pointer is to global memory.
-    pub is_global: bool,
+    /// The memory that its pointer is to, if it has one that says.
+    pub space: Option<Space>,
     /// The tiles that it deals out to threads, if it is an MMA, a copy or one of their operands. The
     /// chain is then the thread-value layout of the last.
     pub operands: Vec<Operand>,
@@ -23,11 +24,20 @@ pub struct Reading {
     pub tiling: Option<Tiling>,
     /// What the user should know about how the text was read.
     pub notes: Vec<String>,
+    /// Which of the reader's settings the text itself made use of.
+    pub(crate) consulted: Consulted,
     /// Whether it has a pointer, so that a slice of it keeps its offset.
     pub(super) is_tensor: bool,
     /// Whether it holds a swizzle that was taken as written, though it may be meant for bytes.
     pub(super) is_unit_open: bool,
     pub(super) instance: Option<Instance>,
+}
+
+/// The settings that a text may or may not need, and that a picture or a cost can use too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Consulted {
+    pub dtype: bool,
+    pub base: bool,
 }
 
 impl Reading {
@@ -81,10 +91,11 @@ impl From<Chain> for Reading {
             chain,
             element_bits: None,
             address: None,
-            is_global: false,
+            space: None,
             operands: Vec::new(),
             tiling: None,
             notes: Vec::new(),
+            consulted: Consulted::default(),
             is_tensor: false,
             is_unit_open: false,
             instance: None,

@@ -3,7 +3,7 @@
 use super::eval::{Evaluator, Scope};
 use super::reading::{dsl_spelling, is_ambiguous};
 use super::value::{Pointer, Value};
-use super::{Dtype, Error, Reading, SwizzleUnit};
+use super::{Error, Reading, SwizzleUnit};
 use crate::layout::{self, Chain, Layout, Stage, Swizzle, Tiler};
 
 impl Evaluator<'_> {
@@ -117,7 +117,7 @@ impl Evaluator<'_> {
         let tensor = Reading {
             element_bits,
             address: pointer.address,
-            is_global: pointer.is_global,
+            space: pointer.space.or(inner.space),
             is_tensor: true,
             is_unit_open: false,
             ..inner
@@ -128,8 +128,8 @@ impl Evaluator<'_> {
         }
     }
 
-    fn bits(&self, reading: &Reading) -> Option<u32> {
-        reading.element_bits.or(self.reader.dtype.as_ref().map(Dtype::bits))
+    fn bits(&mut self, reading: &Reading) -> Option<u32> {
+        reading.element_bits.or_else(|| self.dtype_bits())
     }
 
     /// offset = (swizzle(base + bytes) − base) / element size, as stages on elements.
@@ -150,6 +150,7 @@ impl Evaluator<'_> {
                 "{swizzle} on bytes cannot act on elements of {bits} bits: {reason}"
             )));
         };
+        self.consulted.base = true;
         let base = self.reader.base.or(inner.address).unwrap_or(0);
         let phase_bits = i128::from(base.rem_euclid(swizzle.period())) * 8;
         if phase_bits % i128::from(bits) != 0 {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Error;
+use crate::gpu::{Arch, Archs, Instruction, Space};
 use crate::layout::{IntTuple, Layout};
 use crate::thread::{CopyAtom, MmaAtom, Operand, Role, Side, TiledCopy, TiledMma};
 
@@ -64,37 +65,58 @@ fn joined(layouts: &[Layout]) -> String {
     layouts.iter().map(Layout::to_string).collect::<Vec<_>>().join(",")
 }
 
+/// `, name=value` for each keyword that has one.
+fn keywords<const N: usize>(pairs: [(&str, Option<String>); N]) -> String {
+    pairs.into_iter().filter_map(|(name, value)| Some(format!(", {name}={}", value?))).collect()
+}
+
+/// What an atom says about its instruction and its GPUs.
+fn stated(instruction: Instruction, archs: Archs) -> String {
+    let names: Vec<_> = archs.iter().map(Arch::name).collect();
+    let since = archs.iter().next().filter(|&first| archs == Archs::since(first));
+    let is_listed = archs != Archs::ANY && since.is_none();
+    keywords([
+        (
+            "instruction",
+            (instruction != Instruction::Plain)
+                .then(|| Instruction::ALL[instruction as usize].0.into()),
+        ),
+        ("since", since.map(|first| first.to_string())),
+        ("arch", is_listed.then(|| format!("({})", names.join(",")))),
+    ])
+}
+
+fn mma(MmaAtom { shape, threads, layouts: [a, b, c], bits, facts }: &MmaAtom) -> String {
+    let majors =
+        facts.majors.map(|major| major.map_or("_".into(), |major| format!("Major::{major}")));
+    let optional = keywords([
+        ("bits", bits.map(|bits| IntTuple::from(bits.map(i64::from)).to_string())),
+        ("A_in", facts.a_in.map(|space| Space::ALL[space as usize].0.into())),
+        ("major", (facts.majors != [None; 2]).then(|| format!("({})", majors.join(",")))),
+    ]);
+    let (shape, stated) = (IntTuple::from(*shape), stated(facts.instruction, facts.archs));
+    format!("shape={shape}, threads={threads}, A={a}, B={b}, C={c}{optional}{stated}")
+}
+
+fn copy(atom: &CopyAtom) -> String {
+    let CopyAtom {
+        threads,
+        layouts: [source, destination, reference],
+        usual_bits: [usual, line],
+        ..
+    } = atom;
+    let [element, widest] =
+        [atom.element_bits, atom.widest].map(|bits| bits.map(|it| it.to_string()));
+    format!(
+        "threads={threads}, S={source}, D={destination}, reference={reference}, usual=({usual},{line}){}{}",
+        keywords([("element", element), ("widest", widest)]),
+        stated(atom.instruction, atom.archs)
+    )
+}
+
 /// The call that makes it again. An operand is its thread-value layout.
 impl fmt::Display for Threads {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mma = |MmaAtom { shape, threads, layouts: [a, b, c], bits }: &MmaAtom| {
-            let bits = bits
-                .map(|bits| format!(", bits={}", IntTuple::from(bits.map(i64::from))))
-                .unwrap_or_default();
-            format!(
-                "shape={}, threads={threads}, A={a}, B={b}, C={c}{bits}",
-                IntTuple::from(*shape)
-            )
-        };
-        let copy = |CopyAtom {
-                        threads,
-                        layouts: [source, destination, reference],
-                        element_bits,
-                        usual_bits: [usual, line],
-                        widest,
-                        is_async,
-                    }: &CopyAtom| {
-            let optional = [
-                ("element", element_bits),
-                ("widest", widest),
-                ("is_async", &is_async.then_some(1)),
-            ]
-            .map(|(name, bits)| bits.map(|bits| format!(", {name}={bits}")).unwrap_or_default());
-            format!(
-                "threads={threads}, S={source}, D={destination}, reference={reference}, usual=({usual},{line}){}",
-                optional.concat()
-            )
-        };
         match self {
             Threads::Mma(atom) => write!(f, "mma({})", mma(atom)),
             Threads::TiledMma(tiled) => write!(

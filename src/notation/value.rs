@@ -8,6 +8,7 @@ use super::parse::definition::Definition;
 use super::reading::{dsl_spelling, is_ambiguous};
 use super::threads::Threads;
 use super::{Dtype, Error, ErrorKind, MAX_DEPTH, MAX_PARTS, Reading};
+use crate::gpu::Space;
 use crate::layout::{Chain, Coordinate, IntTuple, Layout, Swizzle};
 use crate::thread::Access;
 
@@ -45,7 +46,7 @@ pub(super) struct Pointer {
     pub address: Option<i64>,
     /// It acts on byte addresses.
     pub swizzle: Option<Swizzle>,
-    pub is_global: bool,
+    pub space: Option<Space>,
 }
 
 /// A definition with its template arguments, still waiting for an extent and a stride.
@@ -100,7 +101,8 @@ impl Value {
     /// This value, unless it has outgrown the limits.
     pub fn bounded(self) -> Result<Self, Error> {
         match self.parts(0) {
-            Some(..=MAX_PARTS) => Ok(self),
+            // A tuple counts as one more than its items.
+            Some(parts) if parts <= MAX_PARTS + 1 => Ok(self),
             Some(_) => {
                 Err(ErrorKind::Limit("a value has more parts than the limit of 4096").into())
             }

@@ -23,10 +23,7 @@ pub struct Json<'a> {
 impl<'a> Json<'a> {
     /// The window's rows and columns are coordinates on axes 0 and 1. Rank 1 is one row.
     pub fn new(chain: &'a Chain, window: &Window) -> Result<Self, Error> {
-        let (rows, columns, panels) = crate::view::plane(chain);
-        let Window { rows, columns, panels } = window.within(rows, columns, panels)?;
-        let plane = [rows, columns].into_iter().skip(2_usize.saturating_sub(chain.rank()));
-        let json = Self { chain, ranges: plane.chain(panels).collect() };
+        let json = Self { chain, ranges: window.coordinates(chain, 1)? };
         if json.len() > MAX_SLOTS { Err(Error::TooLarge(json.len())) } else { Ok(json) }
     }
 

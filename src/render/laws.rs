@@ -148,7 +148,7 @@ fn random_options(rng: &mut Rng) -> Options {
         let start = rng.i64(0..3) * rng.i64(0..4);
         if rng.bool() { 0..i64::MAX } else { start..start + rng.i64(1..12) }
     };
-    let window = Window { rows: range(), columns: range(), panels: Vec::new() };
+    let window = Window { rows: range(), columns: range(), ..Window::default() };
     Options {
         output_shape: vec![vectorize * rng.i64(1..9), rng.i64(1..9)],
         vectorize,

@@ -1,60 +1,7 @@
 //! The ways in which a kernel's threads go through a tile.
 
-use super::{Operand, Side, TiledCopy};
-
-/// Which way the data goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    /// Out of the tile.
-    Read,
-    /// Into the tile.
-    Write,
-}
-
-impl Direction {
-    /// The end of a copy at which the tile lies.
-    pub fn side(self) -> Side {
-        Side::ALL[self as usize]
-    }
-}
-
-impl std::fmt::Display for Direction {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(["read", "write"][*self as usize])
-    }
-}
-
-/// The kind of instruction that makes an access.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Instruction {
-    /// A load or a store.
-    Plain,
-    /// `ldmatrix`
-    LoadMatrix,
-    /// `stmatrix`
-    StoreMatrix,
-    /// `cp.async`
-    AsyncCopy,
-    /// The tensor memory accelerator, which takes a descriptor and not addresses.
-    Tma,
-    /// `wgmma`, which does too.
-    Wgmma,
-    /// `tcgen05.mma`, which does too.
-    Tcgen05,
-}
-
-impl Instruction {
-    /// Its name in PTX, or the usual one.
-    pub fn name(self) -> &'static str {
-        ["load or store", "ldmatrix", "stmatrix", "cp.async", "TMA", "wgmma", "tcgen05"]
-            [self as usize]
-    }
-
-    /// Whether it takes a description of the whole tile, rather than an address from each lane.
-    pub fn takes_descriptor(self) -> bool {
-        matches!(self, Self::Tma | Self::Wgmma | Self::Tcgen05)
-    }
-}
+use super::{Error, Operand, TiledCopy};
+use crate::gpu::{Archs, Direction, Instruction, Space};
 
 /// Which lane takes which elements. All but `Lanes` repeat until they have covered the tile.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,8 +20,8 @@ pub enum Pattern {
     },
     /// Blocks of 8 lines of 16 bytes, which lie along the contiguous axis.
     Matrices,
-    /// The whole tile at once.
-    Whole,
+    /// The whole tile at once, through a descriptor. An MMA's operand says in which blocks.
+    Whole(Option<Operand>),
     /// Instructions given lane by lane.
     Lanes {
         /// The width of a piece.
@@ -99,12 +46,20 @@ pub struct Access {
     pub pattern: Pattern,
     /// Whether the pattern sees the first two axes swapped.
     pub is_transposed: bool,
+    /// The matrices that one `ldmatrix` or `stmatrix` moves: 1, 2 or 4.
+    pub matrices: usize,
 }
 
 impl Access {
     /// Plain loads or stores.
     pub fn new(direction: Direction, pattern: Pattern) -> Self {
-        Self { direction, instruction: Instruction::Plain, pattern, is_transposed: false }
+        Self {
+            direction,
+            instruction: Instruction::Plain,
+            pattern,
+            is_transposed: false,
+            matrices: 4,
+        }
     }
 
     /// The same lanes and elements under another instruction.
@@ -112,29 +67,45 @@ impl Access {
         Self { instruction, ..self }
     }
 
-    /// An operand as an MMA takes it: through a descriptor if no lane holds a part of its own.
-    pub fn of_operand(direction: Direction, operand: Operand) -> Self {
-        let threads = &operand.layout().modes()[0];
-        let is_input = matches!(operand.name, "A" | "B");
-        if is_input && threads.size() >= 128 && (0..128).all(|thread| threads.at(thread) == 0) {
-            Self::new(direction, Pattern::Whole).by(Instruction::Wgmma)
-        } else if is_input && threads.size() <= 2 && operand.values() >= 32 {
-            Self::new(direction, Pattern::Whole).by(Instruction::Tcgen05)
-        } else {
-            Self::new(direction, Pattern::Values(operand))
+    /// An operand as its MMA takes it: through a descriptor if it lies in shared memory, and
+    /// otherwise by each thread's own loads and stores.
+    pub fn of_operand(direction: Direction, operand: Operand) -> Result<Self, Error> {
+        match operand.mma.as_ref().map(|(role, atom)| (atom.facts.space(*role), atom.facts)) {
+            Some((Space::Shared, facts)) => {
+                Ok(Self::new(direction, Pattern::Whole(Some(operand))).by(facts.instruction))
+            }
+            Some((Space::Tensor, _)) => Err(Error::Misfit(format!(
+                "{} of this MMA lies in tensor memory, so the MMA never takes it from shared memory",
+                operand.name
+            ))),
+            _ => Ok(Self::new(direction, Pattern::Values(operand))),
         }
     }
 
-    /// A copy, with the instruction that its atom stands for.
+    /// A copy, with the instruction that its atom states.
     pub fn of_copy(direction: Direction, copy: TiledCopy) -> Self {
-        let atom = copy.atom();
-        // The reference side of a warp-wide copy is the one in registers.
-        let instruction = match atom.threads.size() {
-            _ if atom.is_async => Instruction::AsyncCopy,
-            1 => Instruction::Plain,
-            _ if atom.layouts[2] == atom.layouts[1] => Instruction::LoadMatrix,
-            _ => Instruction::StoreMatrix,
-        };
+        let instruction = copy.atom().instruction;
         Self::new(direction, Pattern::Copy(copy)).by(instruction)
+    }
+
+    /// The architectures that have its atom.
+    pub fn archs(&self) -> Archs {
+        match &self.pattern {
+            Pattern::Values(operand) | Pattern::Whole(Some(operand)) => operand.archs,
+            Pattern::Copy(copy) => copy.atom().archs,
+            _ => Archs::ANY,
+        }
+    }
+
+    /// The width that the tile's elements must have, if its atom says.
+    pub fn element_bits(&self) -> Option<u32> {
+        match &self.pattern {
+            Pattern::Copy(copy) => copy.atom().element_bits,
+            Pattern::Whole(Some(operand)) => {
+                let (_, atom) = operand.mma.as_ref()?;
+                atom.bits.and(atom.stored_bits())
+            }
+            _ => None,
+        }
     }
 }

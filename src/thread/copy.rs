@@ -2,7 +2,8 @@
 
 use super::partition::{part, spread};
 use super::{Error, Operand};
-use crate::layout::{Chain, Coordinate, Grouping, IntTuple, Layout, Tiler};
+use crate::gpu::{Archs, Direction, Instruction};
+use crate::layout::{Chain, Coordinate, Grouping, Layout, Tiler};
 
 /// One end of a copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +17,11 @@ pub enum Side {
 impl Side {
     /// In order.
     pub const ALL: [Side; 2] = [Side::Source, Side::Destination];
+
+    /// The end at which a tile lies, if it is read or written.
+    pub fn of(direction: Direction) -> Self {
+        Self::ALL[direction as usize]
+    }
 
     fn name(self) -> &'static str {
         ["S", "D"][self as usize]
@@ -36,8 +42,10 @@ pub struct CopyAtom {
     pub usual_bits: [u32; 2],
     /// If it vectorizes by itself: the most bits that it moves at once.
     pub widest: Option<u32>,
-    /// Whether it is `cp.async`.
-    pub is_async: bool,
+    /// What it is in PTX.
+    pub instruction: Instruction,
+    /// The architectures that have it.
+    pub archs: Archs,
 }
 
 impl CopyAtom {
@@ -83,7 +91,8 @@ impl CopyAtom {
             by_rows.compose(&atom.layouts[side as usize])?,
             [size / columns, columns],
         )?;
-        let operand = operand.called(side.name(), ["line", "element"], Some(bits));
+        let mut operand = operand.called(side.name(), ["line", "element"], Some(bits));
+        operand.archs = self.archs;
         operand.stated_as(self.layouts[side as usize].clone()).numbered(&self.threads)
     }
 }
@@ -127,8 +136,14 @@ impl TiledCopy {
             )));
         }
         let tiler =
-            operand.tile().iter().map(|&size| Layout::leaf(size, 1)).collect::<Result<_, _>>()?;
+            operand.shape().iter().map(|&size| Layout::leaf(size, 1)).collect::<Result<_, _>>()?;
+        let atom = CopyAtom { archs: atom.archs.and(operand.archs), ..atom };
         Self::with_layout(atom, operand.layout().clone(), tiler)
+    }
+
+    /// CuTe's `make_tiled_copy_S` and `_D`: each thread copies what it holds at one end of this copy.
+    pub fn follow(&self, atom: CopyAtom, side: Side) -> Result<Self, Error> {
+        Self::with_layout(atom, self.side(side)?, self.tiler.clone())
     }
 
     /// The same from a printed `TiledLayout_TV` and `Tiler_MN`.
@@ -178,19 +193,34 @@ impl TiledCopy {
         &self.tiler
     }
 
-    /// One of its ends. Axes past the second are drawn as more columns.
+    /// One of its ends. A tiler with gaps takes its elements from a larger tile, and this is the
+    /// first of the [passes](Self::passes) over that.
     pub fn operand(&self, side: Side) -> Result<Operand, Error> {
-        // A tiler with gaps takes its elements from a larger tile.
-        let covered = |order: &Layout| Ok::<_, Error>(order.size() * order.complement(1)?.size());
-        let tile =
-            Layout::compact(&self.tiler.iter().map(covered).collect::<Result<IntTuple, _>>()?)?;
-        let layout = self.deal(side, &tile)?.into_modes().swap_remove(0);
-        let rows = tile.modes()[0].size();
-        Ok(Operand::new(layout, [rows, tile.size() / rows])?.called(
-            side.name(),
-            ["M", "N"],
-            self.atom.element_bits,
-        ))
+        let shape = self.covered()?;
+        let layout =
+            self.deal(side, &Layout::compact(&shape[..].into())?)?.into_modes().swap_remove(0);
+        // A tiler of one mode runs down the rows.
+        let shape = if shape.len() == 1 { vec![shape[0], 1] } else { shape };
+        let mut operand =
+            Operand::new(layout, shape)?.called(side.name(), ["M", "N"], self.atom.element_bits);
+        operand.archs = self.atom.archs;
+        Ok(operand)
+    }
+
+    /// The index in an operand's tile at which each pass starts.
+    ///
+    /// Law: the passes of the tiler take each element of that tile once.
+    pub fn passes(&self) -> Result<Layout, Error> {
+        let tile = Layout::compact(&self.covered()?[..].into())?;
+        Ok(self.deal(Side::Source, &tile)?.into_modes().swap_remove(1))
+    }
+
+    /// The size of each axis of the tiler, with its gaps.
+    fn covered(&self) -> Result<Vec<i64>, Error> {
+        self.tiler
+            .iter()
+            .map(|order| Ok(order.size() * order.exact_complement(1)?.size()))
+            .collect()
     }
 
     /// A thread's part of `chain`: its values, then the repeats along each axis.
@@ -207,13 +237,11 @@ impl TiledCopy {
         })
     }
 
-    /// `layout` as ((thread, (value of the atom, more values)), repeats).
+    /// One end as (thread, (value of the atom, more values)), in the tiler's order.
     ///
-    /// Within each atom's threads and values, a side is the reference layout at
+    /// Within each atom's threads and values, it is the reference layout at
     /// `right_inverse(reference) o side`.
-    fn deal(&self, side: Side, layout: &Layout) -> Result<Layout, Error> {
-        let pair =
-            |layout: Layout| <[Layout; 2]>::try_from(layout.into_modes()).expect("two modes");
+    fn side(&self, side: Side) -> Result<Layout, Error> {
         let own = &self.atom.layouts[2];
         let per_atom = Tiler::of_shape(&own.modes().iter().map(Layout::size).collect())?;
         let [atom, atoms] = pair(self.reference.divide(&per_atom, Grouping::Zipped)?);
@@ -222,9 +250,17 @@ impl TiledCopy {
         let [more_threads, more_values] = pair(atoms);
         let threads = Layout::tuple(vec![threads, more_threads])?.coalesce()?;
         let values = Layout::tuple(vec![values.coalesce()?, more_values.coalesce()?])?;
+        Ok(Layout::tuple(vec![threads, values])?)
+    }
 
+    /// `layout` as ((thread, values), repeats).
+    fn deal(&self, side: Side, layout: &Layout) -> Result<Layout, Error> {
         let tiler = Tiler::ByMode(self.tiler.iter().cloned().map(Tiler::from).collect());
         let [tile, repeats] = pair(layout.divide(&tiler, Grouping::Zipped)?);
-        Ok(Layout::tuple(vec![tile.compose(&Layout::tuple(vec![threads, values])?)?, repeats])?)
+        Ok(Layout::tuple(vec![tile.compose(&self.side(side)?)?, repeats])?)
     }
+}
+
+fn pair(layout: Layout) -> [Layout; 2] {
+    layout.into_modes().try_into().expect("two modes")
 }

@@ -1,8 +1,11 @@
 //! Matrix multiply-accumulate instructions, and tiles of them.
 
+use std::sync::Arc;
+
 use super::operand::place_of;
 use super::partition::{part, spread};
 use super::{Error, Operand};
+use crate::gpu::{Archs, Instruction, Major, Space};
 use crate::layout::{Chain, Coordinate, Grouping, Layout, Tiler};
 
 /// One of the three matrices of C += A·B.
@@ -26,6 +29,37 @@ impl Role {
     }
 }
 
+/// What an MMA's layouts do not show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MmaFacts {
+    /// The architectures that have it.
+    pub archs: Archs,
+    /// `Wgmma` or `Tcgen05`; or `Plain`, if all its operands are in registers.
+    pub instruction: Instruction,
+    /// Where A lies, if not where B does.
+    pub a_in: Option<Space>,
+    /// The major modes of A and B, if they are fixed.
+    pub majors: [Option<Major>; 2],
+}
+
+impl MmaFacts {
+    /// Where the instruction takes an operand from.
+    pub fn space(self, role: Role) -> Space {
+        match (self.instruction, role) {
+            (Instruction::Tcgen05, Role::C) => Space::Tensor,
+            (Instruction::Plain, _) | (_, Role::C) => Space::Registers,
+            (_, Role::A) => self.a_in.unwrap_or(Space::Shared),
+            (_, Role::B) => Space::Shared,
+        }
+    }
+}
+
+impl Default for MmaFacts {
+    fn default() -> Self {
+        Self { archs: Archs::ANY, instruction: Instruction::Plain, a_in: None, majors: [None; 2] }
+    }
+}
+
 /// One instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MmaAtom {
@@ -37,9 +71,24 @@ pub struct MmaAtom {
     pub layouts: [Layout; 3],
     /// The width of the elements of A, B and C.
     pub bits: Option<[u32; 3]>,
+    /// Its instruction and its GPUs.
+    pub facts: MmaFacts,
 }
 
 impl MmaAtom {
+    /// The bits that an element of A or B takes in shared memory. A descriptor reads 32 bytes along
+    /// K, so the 4- and 6-bit types of the F8F6F4 kinds take a byte each.
+    pub fn stored_bits(&self) -> Option<u32> {
+        (256 % self.shape[2] == 0).then(|| (256 / self.shape[2]) as u32)
+    }
+
+    /// The rows of A or B that one descriptor covers. Two CTAs take half each.
+    pub fn block_rows(&self, role: Role) -> i64 {
+        let ctas =
+            if self.facts.instruction == Instruction::Tcgen05 { self.threads.size() } else { 1 };
+        (self.shape[role.axes()[0]] / ctas).max(1)
+    }
+
     /// One of its matrices.
     pub fn operand(&self, role: Role) -> Result<Operand, Error> {
         self.named(role, self.layouts[role as usize].clone(), self.shape)?.numbered(&self.threads)
@@ -49,8 +98,7 @@ impl MmaAtom {
         let (name, axes) =
             (["A", "B", "C"][role as usize], role.axes().map(|axis| ["M", "N", "K"][axis]));
         let mut operand = Operand::new(layout, role.axes().map(|axis| shape[axis]))?;
-        // Only a wave of AMD's has exactly 64 threads.
-        operand.warp = if self.threads.size() == 64 { 64 } else { 32 };
+        (operand.archs, operand.mma) = (self.facts.archs, Some((role, Arc::new(self.clone()))));
         Ok(operand.called(name, axes, self.bits.map(|bits| bits[role as usize])))
     }
 }

@@ -8,10 +8,11 @@ mod operand;
 mod owners;
 mod partition;
 
-pub use access::{Access, Direction, Instruction, Pattern};
+pub use crate::gpu::{Direction, Instruction};
+pub use access::{Access, Pattern};
 pub use copy::{CopyAtom, Side, TiledCopy};
 pub use error::Error;
-pub use mma::{MmaAtom, Role, TiledMma};
+pub use mma::{MmaAtom, MmaFacts, Role, TiledMma};
 pub use operand::Operand;
 pub use owners::{Owner, Owners};
 pub use partition::{local_partition, local_tile};

@@ -1,4 +1,7 @@
-use super::Error;
+use std::sync::Arc;
+
+use super::{Error, MmaAtom, Role};
+use crate::gpu::Archs;
 use crate::layout::{Chain, Layout};
 
 /// A tile dealt out to threads.
@@ -13,21 +16,27 @@ pub struct Operand {
     pub axes: [&'static str; 2],
     /// The width of an element, if it is known.
     pub element_bits: Option<u32>,
-    /// The threads in a warp.
-    pub warp: i64,
+    /// The architectures that have its atom.
+    pub archs: Archs,
+    /// Which matrix it is, and of which atom, if it belongs to an MMA.
+    pub mma: Option<(Role, Arc<MmaAtom>)>,
+    /// False for a copy atom, which has no tile and is only drawn in one.
+    pub has_own_tile: bool,
     /// The layout as CuTe states it.
     stated: Layout,
     /// The same, where that counts bits or runs along rows, in elements and first axis fastest.
     layout: Layout,
     /// From the layout's threads to their real numbers.
     threads: Layout,
-    tile: [i64; 2],
+    /// The size of each axis of the tile.
+    shape: Vec<i64>,
 }
 
 impl Operand {
     /// `layout` over a tile of this size.
-    pub fn new(layout: Layout, tile: [i64; 2]) -> Result<Self, Error> {
-        let size = Layout::compact(&tile.into())?.size();
+    pub fn new(layout: Layout, tile: impl Into<Vec<i64>>) -> Result<Self, Error> {
+        let shape = tile.into();
+        let size = Layout::compact(&shape[..].into())?.size();
         if layout.rank() != 2 {
             return Err(Error::NotThreadsAndValues(layout));
         } else if layout.cosize() > size || Chain::from(layout.clone()).lowest()? < 0 {
@@ -38,11 +47,13 @@ impl Operand {
             name: "tile",
             axes: ["M", "N"],
             element_bits: None,
-            warp: 32,
+            archs: Archs::ANY,
+            mma: None,
+            has_own_tile: true,
             stated: layout.clone(),
             layout,
             threads,
-            tile,
+            shape,
         })
     }
 
@@ -85,7 +96,7 @@ impl Operand {
     }
 
     pub(super) fn stated_as(self, stated: Layout) -> Self {
-        Self { stated, ..self }
+        Self { stated, has_own_tile: false, ..self }
     }
 
     pub(super) fn called(
@@ -107,9 +118,15 @@ impl Operand {
         &self.layout
     }
 
-    /// The size of the tile.
+    /// The size of each axis of the tile.
+    pub fn shape(&self) -> &[i64] {
+        &self.shape
+    }
+
+    /// The rows and columns of the tile. One axis is a row, and axes past the second are more columns.
     pub fn tile(&self) -> [i64; 2] {
-        self.tile
+        let rows = if self.shape.len() > 1 { self.shape[0] } else { 1 };
+        [rows, self.shape.iter().product::<i64>() / rows]
     }
 
     /// How many values each thread holds.
@@ -126,7 +143,8 @@ impl Operand {
     pub fn coordinates(&self, thread: i64) -> Result<impl Iterator<Item = [i64; 2]>, Error> {
         let first = self.layout.modes()[0].at(place_of(&self.threads, thread)?);
         let indices = (0..self.values()).map(move |value| first + self.layout.modes()[1].at(value));
-        Ok(indices.map(|index| [index % self.tile[0], index / self.tile[0]]))
+        let [rows, _] = self.tile();
+        Ok(indices.map(move |index| [index % rows, index / rows]))
     }
 }
 

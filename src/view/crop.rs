@@ -21,6 +21,7 @@ impl Options {
             rows: from(row, rows),
             columns: from(column / self.vectorize, columns),
             panels,
+            is_one_range: false,
         };
     }
 

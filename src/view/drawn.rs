@@ -105,6 +105,7 @@ impl Figure {
     ) -> Result<Self, Error> {
         let (mut options, cute) = (options.clone(), reading.clone().into_cute());
         let ((height, width, further), vector) = (super::plane(&cute.chain), options.vector()?);
+        options.window = options.window.on(&cute.chain);
         let remarks =
             options.crop([height, ceil_div(width, vector)], further, cute.chain.size())?;
         let (grid, painter) = (

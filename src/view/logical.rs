@@ -11,7 +11,8 @@ impl Grid {
     /// axes past the second has a panel.
     pub fn logical(chain: &Chain, options: &Options) -> Result<Self, Error> {
         let ((rows, columns, panels), vector) = (plane(chain), options.vector()?);
-        let mut window = options.window.within(rows, ceil_div(columns, vector), panels)?;
+        let mut window =
+            options.window.on(chain).within(rows, ceil_div(columns, vector), panels)?;
         let panels = std::mem::take(&mut window.panels);
         let count: i64 = panels.iter().map(|range| range.end - range.start).product();
         let cut = Cut::new(count * rows * columns, columns, rows, vector, &window)?;

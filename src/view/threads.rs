@@ -5,13 +5,13 @@ use std::fmt::Write;
 use super::figure::{Axis, COLORS, Link, Look, Mark, Pane};
 use super::{ColorBy, Error, Figure, Options};
 use crate::layout::ceil_div;
-use crate::thread::{Operand, Owner, Owners};
+use crate::thread::{Operand, Owner, Owners, Role};
 
 impl Figure {
     /// One operand; or A, B and C with their shared axes lined up; or a source beside its destination.
     pub fn threads(operands: &[Operand], options: &Options) -> Result<Self, Error> {
-        let is_mma = operands.len() == 3;
-        let warp = operands.first().map_or(32, |operand| operand.warp);
+        let is_mma = operands.len() > 1 && operands[0].mma.is_some();
+        let warp = operands.first().map_or(32, |operand| operand.archs.lanes() as i64);
         let by = options.color_by.unwrap_or(ColorBy::Thread);
         if matches!(by, ColorBy::Bank | ColorBy::Tile | ColorBy::Offset) {
             return Err(Error::ColorNotInView(by, "threads"));
@@ -25,7 +25,8 @@ impl Figure {
         };
         let (mut panes, mut remarks) = (Vec::new(), Vec::new());
         for (index, operand) in operands.iter().enumerate() {
-            let is_transposed = is_mma && index == 1;
+            let role = operand.mma.as_ref().map(|&(role, _)| role).filter(|_| is_mma);
+            let is_transposed = role == Some(Role::B);
             let pane = match pane(operand, is_transposed, options, number, &mut remarks) {
                 Err(Error::WindowOutside { .. }) if is_mma => {
                     Err(Error::WindowMissesOperand(operand.name))
@@ -33,8 +34,8 @@ impl Figure {
                 pane => pane,
             }?;
             panes.push(Pane {
-                link: Link::Owners { is_paired: operands.len() == 2 },
-                place: if is_mma { [[1, 0], [0, 1], [1, 1]][index] } else { [0, index] },
+                link: Link::Owners { is_paired: operands.len() > 1 && !is_mma },
+                place: role.map_or([0, index], |role| [[1, 0], [0, 1], [1, 1]][role as usize]),
                 ..pane
             });
             if let Some(thread) = options.thread {

@@ -3,6 +3,7 @@ use std::ops::Range;
 
 use super::Error;
 use crate::command_line::Value;
+use crate::layout::{Chain, ceil_div};
 
 /// Some rows and columns of a grid. Either range may pass the grid's end.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,16 +14,39 @@ pub struct Window {
     pub columns: Range<i64>,
     /// The coordinates on the axes past the second, for as many of them as are restricted.
     pub panels: Vec<Range<i64>>,
+    /// Whether only `rows` was written. On a layout of one axis, it then picks along that axis.
+    pub is_one_range: bool,
 }
 
 /// The whole grid.
 impl Default for Window {
     fn default() -> Self {
-        Self { rows: 0..i64::MAX, columns: 0..i64::MAX, panels: Vec::new() }
+        Self { rows: 0..i64::MAX, columns: 0..i64::MAX, panels: Vec::new(), is_one_range: false }
     }
 }
 
 impl Window {
+    /// As it applies to the coordinates of `chain`, which at rank 1 are the columns of one row.
+    pub(crate) fn on(&self, chain: &Chain) -> Self {
+        match chain.rank() {
+            1 if self.is_one_range => Self { columns: self.rows.clone(), ..Self::default() },
+            _ => self.clone(),
+        }
+    }
+
+    /// The coordinates that it covers on each axis of `chain`, if a cell is `vector` columns.
+    pub(crate) fn coordinates(&self, chain: &Chain, vector: i64) -> Result<Vec<Range<i64>>, Error> {
+        let (height, width, panels) = super::plane(chain);
+        let Self { rows, columns, panels, .. } =
+            self.on(chain).within(height, ceil_div(width, vector), panels)?;
+        let columns = columns.start * vector..width.min(columns.end.saturating_mul(vector));
+        Ok([rows, columns]
+            .into_iter()
+            .skip(2_usize.saturating_sub(chain.rank()))
+            .chain(panels)
+            .collect())
+    }
+
     /// The part that lies in a grid of this size, which must not be empty.
     pub(crate) fn within(&self, rows: i64, columns: i64, panels: &[i64]) -> Result<Self, Error> {
         if self.panels.len() > panels.len() {
@@ -39,6 +63,7 @@ impl Window {
             rows: clip("row", &self.rows, rows)?,
             columns: clip("column", &self.columns, columns)?,
             panels: panels.iter().enumerate().map(panel).collect::<Result<_, _>>()?,
+            is_one_range: false,
         })
     }
 }
@@ -63,6 +88,7 @@ impl Value for Window {
         let window = |text: &str| {
             let mut ranges = text.split(',').map(range).collect::<Option<Vec<_>>>()?.into_iter();
             Some(Self {
+                is_one_range: ranges.len() == 1,
                 rows: ranges.next()?,
                 columns: ranges.next().unwrap_or(0..i64::MAX),
                 panels: ranges.collect(),

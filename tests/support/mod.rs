@@ -39,6 +39,13 @@ pub fn tilescope(line: &str) -> String {
     run.stdout
 }
 
+/// What a command prints under `--format=json`, whatever its exit status.
+#[track_caller]
+pub fn json(line: &str) -> serde_json::Value {
+    let run = run(&format!("{line} --format=json"));
+    serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{line}: {}", run.stderr))
+}
+
 /// Asserts that the input is refused, in a message that holds each of `words`.
 #[track_caller]
 pub fn refuses(line: &str, words: &[&str]) {

@@ -2,9 +2,8 @@
 
 use std::iter::Sum;
 
-use super::arch::Rule;
-use super::{Arch, Error, Space};
-use crate::thread::{Direction, Instruction};
+use super::Error;
+use crate::gpu::{self, Arch, Direction, Instruction, Rule, Space};
 
 /// The address of a lane that gives none.
 pub(crate) const INACTIVE: i64 = i64::MIN;
@@ -110,6 +109,7 @@ impl Meter {
         arch.check_has(instruction)?;
         let rules = match (space, instruction, direction) {
             (Space::Shared, ..) => arch.rules(direction, instruction, bytes)?,
+            (Space::Registers | Space::Tensor, ..) => return Err(Error::NoBanks(space)),
             _ if arch.is_amd() => {
                 return Err(Error::Misfit(format!(
                     "sectors are NVIDIA's; there is no rule for the global memory of {arch}"
@@ -128,7 +128,11 @@ impl Meter {
                     "{arch} has no global access of {bytes} bytes a lane"
                 )));
             }
-            _ => return Err(Error::WrongDirection { name: instruction.name(), direction }),
+            _ => {
+                return Err(
+                    gpu::Error::WrongDirection { name: instruction.name(), direction }.into()
+                );
+            }
         };
         let serve = |rule: &Rule| {
             let service = |masks| Service::new(rule.banks, masks, arch.lanes());
@@ -154,7 +158,7 @@ impl Meter {
     pub(crate) fn cost(&self, addresses: &[i64]) -> Cost {
         match self.space {
             Space::Shared => self.served(addresses).0,
-            Space::Global => self.sectors(addresses),
+            _ => self.sectors(addresses),
         }
     }
 

@@ -1,19 +1,21 @@
+use crate::gpu::{self, Arch, Archs, Space};
 use crate::layout::{self, IntTuple};
-use crate::thread::{self, Direction};
+use crate::thread;
 
 /// Why an access has no cost.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum Error {
-    #[error("expected one of {0}")]
-    UnknownArch(String),
-    #[error("{arch} has no {name}")]
-    NoSuchInstruction { arch: &'static str, name: &'static str },
-    #[error("{arch} has no {name} of {bytes} bytes a lane")]
-    NoSuchWidth { arch: &'static str, name: &'static str, bytes: i64 },
-    #[error("{name} cannot {direction} this memory")]
-    WrongDirection { name: &'static str, direction: Direction },
+    #[error(
+        "this atom is {}'s, and exists on {archs} but not on {arch}; --arch names the GPU",
+        if archs.contains(Arch::NVIDIA) { "NVIDIA" } else { "AMD" }
+    )]
+    NoSuchAtom { arch: Arch, archs: Archs },
+    #[error(
+        "this tile lies in {0}, which has no banks or sectors to count; --space says otherwise"
+    )]
+    NoBanks(Space),
     #[error("a piece of {bytes} bytes is not a whole number of {bits}-bit elements")]
     SplitsElement { bytes: i64, bits: u32 },
     #[error(
@@ -31,6 +33,8 @@ pub enum Error {
     Misfit(String),
     #[error("an access is limited to 2^22 elements, and as many addresses; --window picks a part")]
     TooLarge,
+    #[error(transparent)]
+    Gpu(#[from] gpu::Error),
     #[error(transparent)]
     Layout(#[from] layout::Error),
     #[error(transparent)]

@@ -1,33 +1,22 @@
 //! What an access to a tile costs: bank conflicts in shared memory, and sectors in global memory.
 
-mod arch;
 mod cost;
-mod descriptor;
 mod error;
 mod trace;
 mod walk;
 
 use std::ops::Range;
 
-pub use arch::Arch;
+pub use crate::gpu::{Arch, Space};
 pub use cost::Cost;
-pub use descriptor::Illegal;
 pub use error::Error;
 
 pub(crate) use cost::{INACTIVE, Meter, SECTOR};
+pub(super) use trace::MAX_VISITS;
 
-use super::HardwareMode;
+use super::descriptor::Verdict;
 use crate::layout::{self, Chain, Layout};
 use crate::thread::{Access, Instruction, Pattern};
-
-/// Where a tile lies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Space {
-    /// Shared memory, or AMD's LDS.
-    Shared,
-    /// Global memory.
-    Global,
-}
 
 /// A tile in the memory of some GPU.
 ///
@@ -67,8 +56,8 @@ pub struct Measurement {
     pub cost: Cost,
     /// The first of the costliest instructions.
     pub worst: Option<Worst>,
-    /// For an access through a descriptor, the mode that describes the layout, or why none does.
-    pub descriptor: Option<Result<HardwareMode, Illegal>>,
+    /// For an access through a descriptor, that descriptor, or why the layout can have none.
+    pub descriptor: Option<Verdict>,
     /// What limits the result: a rule that is uncertain, or lanes that fall outside the tile.
     pub notes: Vec<String>,
 }
@@ -133,12 +122,15 @@ impl Buffer {
             descriptor: None,
             notes: Vec::new(),
         };
-        if access.instruction.takes_descriptor() {
+        if !access.archs().contains(self.arch) {
+            return Err(Error::NoSuchAtom { arch: self.arch, archs: access.archs() });
+        } else if access.instruction.takes_descriptor() {
             let descriptor = self.descriptor(access)?;
-            if descriptor.is_ok() && access.instruction != Instruction::Tma {
-                measurement.notes.push(
-                    "the MMA's own shape and major mode are not checked against the tile".into(),
-                );
+            measurement.notes.extend(descriptor.iter().flat_map(|it| it.cautions.clone()));
+            if self.ranges()?.iter().zip(self.chain.extent()).any(|(it, &size)| *it != (0..size)) {
+                measurement
+                    .notes
+                    .push("a descriptor covers the whole buffer, whatever --window says".into());
             }
             return Ok(Measurement { descriptor: Some(descriptor), ..measurement });
         }
@@ -169,24 +161,24 @@ impl Buffer {
     /// The rules for `access`, and its addresses.
     pub(crate) fn trace(&self, access: &Access) -> Result<(Meter, trace::Trace), Error> {
         self.arch.check_has(access.instruction)?;
-        if let Pattern::Values(operand) = &access.pattern
-            && matches!(operand.name, "A" | "B" | "C")
-            && operand.warp != self.arch.lanes() as i64
-        {
-            return Err(Error::Misfit(format!(
-                "this MMA is for warps of {} lanes, and {} has {}",
-                operand.warp,
-                self.arch,
-                self.arch.lanes()
-            )));
-        }
         let meter =
             |bytes| Meter::new(self.arch, self.space, access.direction, access.instruction, bytes);
-        if let Pattern::Rows { bytes, .. }
-        | Pattern::Columns { bytes }
-        | Pattern::Lanes { bytes, .. } = access.pattern
-        {
-            meter(bytes)?;
+        // What the GPU lacks is a better reason than the first piece that does not fit.
+        match (&access.pattern, access.instruction) {
+            (_, Instruction::MoveMatrix | Instruction::TensorMemory) => {
+                let name = access.instruction.name();
+                return Err(Error::Misfit(format!("{name} does not touch {}", self.space)));
+            }
+            (
+                &(Pattern::Rows { bytes, .. }
+                | Pattern::Columns { bytes }
+                | Pattern::Lanes { bytes, .. }),
+                _,
+            ) => {
+                meter(bytes)?;
+            }
+            (_, Instruction::LoadMatrix | Instruction::StoreMatrix) => drop(meter(16)?),
+            _ => {}
         }
         let trace = walk::trace(self, access)?;
         Ok((meter(trace.bytes)?, trace))

@@ -5,7 +5,7 @@ use super::{Buffer, Error};
 use crate::layout::{self, IntTuple};
 
 /// The most elements in the part of a tile that is walked, and the most addresses in an access.
-pub(super) const MAX_VISITS: i64 = 1 << 22;
+pub(crate) const MAX_VISITS: i64 = 1 << 22;
 
 /// Every lane of every instruction, in order.
 #[derive(Clone, Debug, Default)]

@@ -54,6 +54,7 @@ fn candidates_read_back_keep_elements_apart_and_cost_what_they_claim() {
         };
         let found = search(&buffer, &accesses, false).unwrap();
         assert!(found[0].excess() <= excess(&buffer.chain));
+        assert!(found[0].excess() > 0 || found.is_sorted_by_key(|it| it.extra_bytes));
         for candidate in found {
             let chain: Chain = candidate.chain.to_string().parse().unwrap();
             let offsets: BTreeSet<_> = chain.offsets().unwrap().into_iter().collect();
@@ -103,4 +104,27 @@ fn a_store_costs_the_busiest_bank_of_each_phase() {
         let buffer = Buffer::new(Layout::leaf(1 << 12, 1).unwrap().into(), 8);
         assert_eq!(buffer.measure(&access).unwrap().cost.total, expected, "{access:?}");
     }
+}
+
+#[test]
+fn no_candidate_reaches_past_what_cute_would_allocate() {
+    let mut swizzled = 0;
+    for (rows, columns, bits) in
+        (2..14).flat_map(|r| (2..36).flat_map(move |c| [16, 32].map(|b| (r, c, b))))
+    {
+        let bytes = i64::from(bits / 8);
+        let accesses = [
+            Access::new(Direction::Write, Pattern::Rows { bytes, lanes: None }),
+            Access::new(Direction::Read, Pattern::Columns { bytes }),
+        ];
+        let buffer = Buffer::new(Layout::new([rows, columns], [columns, 1]).unwrap().into(), bits);
+        for Candidate { chain, extra_bytes, .. } in search(&buffer, &accesses, false).unwrap() {
+            let (highest, allocated) =
+                (chain.offsets().unwrap().into_iter().max(), chain.inner().cosize());
+            assert!(highest < Some(allocated), "{chain}");
+            assert_eq!(extra_bytes, (allocated - rows * columns) * bytes, "{chain}");
+            swizzled += usize::from(!chain.outer().is_empty());
+        }
+    }
+    assert!(swizzled > 100, "{swizzled}");
 }

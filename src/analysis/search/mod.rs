@@ -5,12 +5,16 @@ mod laws;
 mod matrix;
 mod screen;
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use screen::Screen;
 
 use super::banks::{Buffer, Error, Measurement, Space, packed};
+use super::descriptor::Grouped;
 use super::{HardwareMode, distinct_offsets};
 use crate::layout::{self, Chain, IntTuple, Layout, Stage, Swizzle, ceil_div};
-use crate::thread::Access;
+use crate::thread::{Access, Instruction};
 
 /// A kind of change to a layout, simplest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,8 +61,12 @@ pub struct Candidate {
     pub measurements: Vec<Measurement>,
     /// The memory that it takes.
     pub bytes: i64,
-    /// The mode under which TMA and wgmma can use it.
+    /// How much more that is than the layout as given takes.
+    pub extra_bytes: i64,
+    /// The mode under which a descriptor can describe it.
     pub hardware: Option<HardwareMode>,
+    /// Those of TMA, wgmma and tcgen05 that can use it.
+    pub legal_for: Vec<Instruction>,
 }
 
 impl Candidate {
@@ -73,17 +81,18 @@ impl Candidate {
     }
 }
 
-/// The best layout of each kind for these accesses: the cheapest first, then the simplest. If one
-/// is free of conflicts, all are. An access through a descriptor implies `hardware_only`.
+/// The best layout of each kind for these accesses: those that need the least extra memory
+/// first, then the cheapest, then the simplest. If one is free of conflicts, all are; if none is, cost
+/// comes before memory. An access through a descriptor implies `hardware_only`.
 ///
-/// Law: each keeps every access's vectors whole and aligned, adds no overlap, and has the costs that
-/// [`Buffer::measure`] gives it.
+/// Law: each keeps every access's vectors whole and aligned, adds no overlap, stays within the
+/// memory that CuTe's `cosize` of it would allocate, and has the costs that [`Buffer::measure`] gives it.
 pub fn search(
     buffer: &Buffer,
     accesses: &[Access],
     hardware_only: bool,
 ) -> Result<Vec<Candidate>, Error> {
-    if buffer.space == Space::Global {
+    if buffer.space != Space::Shared {
         return Err(Error::Misfit(
             "a swizzle removes bank conflicts, which only shared memory has".into(),
         ));
@@ -91,7 +100,7 @@ pub fn search(
     if hardware_only && buffer.arch.is_amd() {
         return Err(Error::Misfit(format!("{} has no hardware modes", buffer.arch)));
     }
-    let (chain, axes) = (buffer.chain.simplify(), buffer.chain.axes_by_step());
+    let (chain, tile) = (buffer.chain.simplify(), Grouped::of(&buffer.chain, buffer.bits));
     // Elements that share a slot are meant to, and a fresh tiling would part them.
     let is_injective = distinct_offsets(&chain).is_ok_and(|distinct| distinct == chain.size());
     let measure = |chain: &Chain| {
@@ -108,15 +117,17 @@ pub fn search(
         _ => Err(error),
     })?;
     let hardware_only = hardware_only || given.iter().any(|it| it.descriptor.is_some());
-    let mut search = Search { buffer, accesses, given, hardware_only, found: Vec::new() };
+    let given_bytes = bytes_of(buffer.chain.allocated()?, buffer.bits)?;
+    let mut search =
+        Search { buffer, accesses, given, given_bytes, hardware_only, found: Vec::new() };
     search.offer(Change::None, Ok(buffer.chain.clone()));
 
     // TMA moves long lines best, so of two modes that serve alike the wider comes first.
     let mut modes = HardwareMode::ALL;
     modes.sort_by_key(|mode| (mode.needs_blackwell(), -mode.line_bytes));
     for mode in modes.into_iter().filter(|_| is_injective) {
-        if let Some(tiled) = tiled(mode, chain.extent(), &axes, buffer.bits) {
-            search.offer(Change::Hardware, tiled);
+        if let Some(tiled) = tiled(mode, &tile.chain, buffer.bits) {
+            search.offer(Change::Hardware, tiled.and_then(|it| tile.regroup(&it, &buffer.chain)));
         }
     }
     if !hardware_only {
@@ -132,7 +143,10 @@ pub fn search(
     }
 
     let mut found = search.found;
-    found.sort_by_key(|it| (it.excess() > 0, it.total(), it.change, it.bytes));
+    found.sort_by_key(|it| {
+        let first = if it.excess() > 0 { it.total() } else { 0 };
+        (it.excess() > 0, first, it.extra_bytes, it.total(), it.change, it.bytes)
+    });
     let is_solved = found.first().is_some_and(|best| best.excess() == 0);
     found.retain(|it| !is_solved || it.excess() == 0);
     let mut kinds = Vec::new();
@@ -148,6 +162,7 @@ struct Search<'a> {
     accesses: &'a [Access],
     /// The costs on the buffer as it is.
     given: Vec<Measurement>,
+    given_bytes: i64,
     hardware_only: bool,
     found: Vec<Candidate>,
 }
@@ -164,14 +179,36 @@ impl Search<'_> {
         };
         let measurements: Vec<_> =
             self.accesses.iter().zip(&self.given).map(measure).collect::<Option<_>>()?;
-        let described = measurements.iter().find_map(|it| it.descriptor?.ok());
-        let hardware = buffer.hardware_mode().ok().or(described);
+        let chain = &buffer.chain;
+        // CuTe's cosize takes no account of an outer layout either. A class reserves memory itself.
+        let is_unseen = change != Change::None && chain.layouts().count() > 1;
+        if is_unseen || chain.slots().ok()?.end > chain.allocated().ok()?.end {
+            return None;
+        }
+        let verdicts = buffer.descriptors().unwrap_or_default();
+        let legal =
+            || verdicts.iter().filter_map(|(by, verdict)| Some((*by, verdict.as_ref().ok()?)));
+        let described = measurements.iter().filter_map(|it| it.descriptor.as_ref()?.as_ref().ok());
+        // That TMA could move a plain box is of interest only if it has to.
+        let modes = legal().map(|(_, it)| it.mode).filter(|&mode| mode != HardwareMode::PLAIN_BOX);
+        let hardware = described.map(|it| it.mode).chain(modes).next();
         if (self.hardware_only || change == Change::Hardware) && hardware.is_none() {
             return None;
         }
-        let slots = buffer.chain.slots().ok()?;
-        let bytes = ceil_div((slots.end - slots.start).checked_mul(buffer.bits.into())?, 8);
-        self.found.push(Candidate { chain: buffer.chain, change, measurements, bytes, hardware });
+        let asked = self.accesses.iter().map(|it| it.instruction);
+        let serves =
+            |by: &Instruction| legal().map(|(it, _)| it).chain(asked.clone()).any(|it| it == *by);
+        let legal_for = verdicts.iter().map(|&(by, _)| by).filter(serves).collect();
+        let bytes = bytes_of(chain.allocated().ok()?, buffer.bits).ok()?;
+        self.found.push(Candidate {
+            extra_bytes: (bytes - self.given_bytes).max(0),
+            legal_for,
+            chain: buffer.chain,
+            change,
+            measurements,
+            bytes,
+            hardware,
+        });
         Some(())
     }
 
@@ -195,23 +232,37 @@ impl Search<'_> {
         let (unit, row, linear) = (screen.unit(), screen.row(), screen.for_swizzles());
         let bytes =
             ceil_div(plain.cosize()?.saturating_mul(bits.into()).min(layout::MAX_OFFSET), 8);
-        let offer = |this: &mut Self, change, candidates: &[Vec<Swizzle>], bound| {
-            let swizzles = linear.best_swizzles(candidates, bound)?;
+        // A swizzle moves a unit within its row of banks, so only a last, short row can be overrun.
+        let last_row: Vec<_> = (bytes / row * row..bytes).step_by(unit as usize).collect();
+        let stays_inside = |swizzles: &Vec<Swizzle>| {
+            last_row.iter().all(|&start| {
+                let moved = swizzles.iter().fold(start, |it, swizzle| swizzle.apply(it));
+                moved + unit.min(bytes - start) <= bytes
+            })
+        };
+        let offer = |this: &mut Self, change, mut candidates: Vec<Vec<Swizzle>>, bound| {
+            candidates.retain(stays_inside);
+            let swizzles = linear.best_swizzles(&candidates, bound)?;
             let stages = swizzles.iter().map(|it| it.in_units(8, bits).map(Stage::Swizzle));
             this.offer(change, plain.clone().then_all(stages.collect::<Option<Vec<_>>>()?))
         };
 
         let singles = singles(unit, row, bytes);
         let alone: Vec<_> = singles.iter().map(|&swizzle| vec![swizzle]).collect();
-        offer(self, Change::Swizzle, &alone, bound);
+        offer(self, Change::Swizzle, alone, bound);
 
-        let paddings = paddings(&plain, bits, unit, row, bytes);
+        let in_elements = |padding: &[i64; 2]| padding.map(|bytes| bytes * 8 / i64::from(bits));
+        let mut paddings = paddings(&plain, bits, unit, row, bytes);
+        // Padding is of use only if the result is still one shape and stride.
+        let mut is_plain = HashMap::new();
+        paddings.retain(|padding| {
+            *is_plain.entry(padding[0]).or_insert_with(|| {
+                padded(&plain, in_elements(padding)).is_ok_and(|it| it.layouts().count() == 1)
+            })
+        });
         let moved = |&[period, pad]: &[i64; 2], offset: i64| offset + offset / period * pad;
         if let Some(padding) = screen.best(&paddings, bound, moved) {
-            self.offer(
-                Change::Padding,
-                padded(&plain, padding.map(|bytes| bytes * 8 / i64::from(bits))),
-            );
+            self.offer(Change::Padding, padded(&plain, in_elements(padding)));
         }
 
         // More swizzles are of interest only if they beat all that takes no more memory.
@@ -223,13 +274,17 @@ impl Search<'_> {
                 .flat_map(|(k, &a)| singles[..k].iter().map(move |&b| vec![b, a]))
                 .collect();
             pairs.sort_by_key(|pair| pair[0].bits() + pair[1].bits());
-            offer(self, Change::TwoSwizzles, &pairs, least);
+            offer(self, Change::TwoSwizzles, pairs, least);
         }
         if let least @ 1.. = bound(self) {
-            offer(self, Change::Matrix, &matrix::candidates(&linear, unit), least);
+            offer(self, Change::Matrix, matrix::candidates(&linear, unit), least);
         }
         Ok(())
     }
+}
+
+fn bytes_of(slots: Range<i64>, bits: u32) -> Result<i64, layout::Error> {
+    Ok(ceil_div(layout::in_range(i128::from(slots.end - slots.start) * i128::from(bits))?, 8))
 }
 
 /// Every swizzle on bytes that keeps units whole and moves them between banks by their row.
@@ -273,21 +328,18 @@ fn padded(plain: &Chain, [period, pad]: [i64; 2]) -> Result<Chain, layout::Error
     Ok(plain.clone().then(Stage::Layout(spread))?.simplify())
 }
 
-/// Atoms of `mode` with their lines along `axes[0]`, if they fill the extent exactly.
-fn tiled(
-    mode: HardwareMode,
-    extent: &[i64],
-    axes: &[usize],
-    bits: u32,
-) -> Option<Result<Chain, layout::Error>> {
+/// `tile` in lines of `mode` along the same contiguous axis, if they fill it exactly. All the lines
+/// are stacked before the next begin, which takes the fewest boxes of TMA.
+fn tiled(mode: HardwareMode, tile: &Chain, bits: u32) -> Option<Result<Chain, layout::Error>> {
     let (swizzle, width) = (mode.swizzle(bits)?, mode.line_bytes * 8 / i64::from(bits));
+    let (extent, axes) = (tile.extent(), &tile.axes_by_step());
     let mut atom = vec![1; extent.len()];
-    (atom[axes[0]], atom[*axes.get(1)?]) = (width, mode.lines);
-    let is_whole = extent.iter().zip(&atom).all(|(size, part)| size % part == 0);
-    is_whole.then(|| {
+    let across = *axes.get(1)?;
+    (atom[axes[0]], atom[across]) = (width, extent[across]);
+    (extent[axes[0]] % width == 0).then(|| {
         let tiles = packed(&atom, axes, 1)?.inner().tile_to_shape(&IntTuple::from(extent), None)?;
-        Ok(Chain::from(tiles)
-            .then_all((swizzle.bits() > 0).then_some(Stage::Swizzle(swizzle)))?
-            .simplify())
+        Chain::from(tiles)
+            .simplify()
+            .then_all((swizzle.bits() > 0).then_some(Stage::Swizzle(swizzle)))
     })
 }

@@ -68,7 +68,8 @@ impl Chain {
         } else if self.lowest()? < 0 {
             return Err(Error::refused("left_inverse", self, "it has negative offsets".into()));
         }
-        Chain::from(Layout::leaf(self.cosize()?, 1)?).then_all(self.reversed(Layout::left_inverse)?)
+        let (stages, cosize) = (self.reversed(Layout::left_inverse)?, self.cosize()?);
+        Chain::from(domain(&stages, cosize, |size| size >= cosize)?).then_all(stages)
     }
 
     /// The chain reversed. Law: `self(R(i)) = i`, for as many i from 0 as every stage can undo.
@@ -85,7 +86,9 @@ impl Chain {
             }
             _ => chain.then(stage.clone()).ok(),
         };
-        let up_to = |size| stages.iter().try_fold(Chain::from(Layout::leaf(size, 1).ok()?), undo);
+        let up_to = |size| {
+            stages.iter().try_fold(domain(&stages, size, |own| own == size).ok()?.into(), undo)
+        };
         let (mut works, mut fails) = (0, self.size() + 1);
         while fails - works > 1 {
             let size = works.midpoint(fails);
@@ -112,5 +115,14 @@ impl Chain {
         }
         stages.reverse();
         Ok(stages)
+    }
+}
+
+/// The indices that an inverse takes. As in CuTe they have the shape of the inner layout's inverse,
+/// which is the last of `stages`, if its size `fits`. Otherwise there are just `size` of them.
+fn domain(stages: &[Stage], size: i64, fits: impl Fn(i64) -> bool) -> Result<Layout, Error> {
+    match stages.last() {
+        Some(Stage::Layout(inverse)) if fits(inverse.size()) => Layout::compact(&inverse.shape()),
+        _ => Layout::leaf(size, 1),
     }
 }

@@ -23,9 +23,19 @@ fn rising(
 }
 
 impl Layout {
-    /// Law: the result's strides rise, and `(self, result)` takes each offset from 0 to at least
-    /// `cover − 1` exactly once.
+    /// Law: the result's strides rise, and `(self, result)` takes no offset twice. If each mode ends
+    /// on a divisor of the next stride, it takes every offset from 0 to at least `cover − 1`.
+    /// Otherwise the layout is padded, and the padding stays unused.
     pub fn complement(&self, cover: i64) -> Result<Layout, Error> {
+        self.complement_with(cover, true)
+    }
+
+    /// The [complement](Self::complement) of a layout that is not padded, as a divide needs it.
+    pub(crate) fn exact_complement(&self, cover: i64) -> Result<Layout, Error> {
+        self.complement_with(cover, false)
+    }
+
+    fn complement_with(&self, cover: i64, may_be_padded: bool) -> Result<Layout, Error> {
         if cover < 1 {
             return Err(Error::NotPositive(cover));
         }
@@ -33,9 +43,10 @@ impl Layout {
         let modes = rising(self, &gaps, "complement")?;
         gaps.clear();
         for (Mode { size, stride }, _) in modes {
-            if stride % end != 0 {
+            if stride < end || (stride % end != 0 && !may_be_padded) {
+                let fault = if stride < end { "passes" } else { "does not divide" };
                 let reason = format!(
-                    "its smaller strides end at {end}, which does not divide the next stride, {stride}"
+                    "its smaller strides end at {end}, which {fault} the next stride, {stride}"
                 );
                 return Err(Error::refused("complement", self, reason));
             }

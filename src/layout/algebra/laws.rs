@@ -114,23 +114,40 @@ fn coalescing_flattening_and_filtering() {
         assert_eq!(values(&a.flatten().unwrap()), values(&a));
         assert_eq!(set(&a.filter().unwrap()), set(&a));
         assert_eq!(set(&a).last(), Some(&(a.cosize() - 1)));
-        let like = a.like().unwrap().filter().unwrap();
-        assert!(set(&like).into_iter().eq(0..a.filter().unwrap().size()), "{a}");
+        let moving = a.leaves().into_iter().filter(|mode| mode.size > 1 && mode.stride != 0);
+        let strides: Vec<_> = moving.map(|mode| mode.stride).collect();
+        assert_eq!(a.like().is_ok(), BTreeSet::from_iter(&strides).len() == strides.len(), "{a}");
+        if let Ok(like) = a.like() {
+            assert!(set(&like).into_iter().eq(0..a.filter().unwrap().size()), "{a}");
+        }
     }
 }
 
+/// Asserts that an operation was accepted often enough for its law to have been tested.
+#[track_caller]
+fn assert_often<const N: usize>(accepted: [usize; N], least: usize) {
+    assert!(accepted.iter().all(|&count| count >= least), "{accepted:?}");
+}
+
 #[test]
-fn a_complement_fills_the_gaps_once() {
+fn a_complement_fills_the_gaps_once_and_leaves_only_padding() {
+    let mut accepted = [0; 2];
     for (a, b) in pairs() {
         let Ok(rest) = a.complement(b.size()) else { continue };
-        let all = both(&a.filter().unwrap(), &rest);
-        assert!(all.size() >= b.size() && set(&all).into_iter().eq(0..all.size()), "{a}");
+        let (all, exact) = (both(&a.filter().unwrap(), &rest), a.exact_complement(b.size()));
+        assert_eq!(set(&all).len() as i64, all.size(), "{a}");
         assert!(rest.stride().leaves().is_sorted(), "{a}");
+        if let Ok(exact) = &exact {
+            assert!(*exact == rest && all.size() >= b.size() && all.cosize() == all.size(), "{a}");
+        }
+        accepted[usize::from(exact.is_ok())] += 1;
     }
+    assert_often(accepted, 400);
 }
 
 #[test]
 fn inverses_undo() {
+    let mut accepted = [0; 2];
     for (a, b) in pairs() {
         if let Ok(right) = a.right_inverse() {
             assert!(
@@ -142,6 +159,7 @@ fn inverses_undo() {
             );
             let common = b.max_common_vector(&a).unwrap();
             assert!((0..common).all(|i| b.at(right.at(i)) == i), "{b} and {a}");
+            accepted[0] += usize::from(right.size() > 1);
         }
         if let Ok(left) = a.left_inverse() {
             let is_broadcast = a.filter().unwrap().size() < a.size();
@@ -149,26 +167,36 @@ fn inverses_undo() {
                 if is_broadcast { a.at(left.at(offset)) == offset } else { left.at(offset) == i }
             };
             assert!(values(&a).into_iter().zip(0..).all(undoes), "{a}");
+            accepted[1] += 1;
         }
     }
+    assert_often(accepted, 5000);
 }
 
 #[test]
 fn a_divide_covers_the_layout_and_its_groupings_only_regroup() {
+    let mut accepted = 0;
     for (a, b) in pairs() {
-        let (Ok(rest), tiler) = (b.complement(a.size()), Tiler::Whole(b.clone())) else { continue };
+        let tiler = Tiler::Whole(b.clone());
+        let Ok(rest) = b.exact_complement(a.size()) else {
+            assert!(a.divide(&tiler, Grouping::Logical).is_err(), "{a} by {b}");
+            continue;
+        };
         if check_composition(a.divide(&tiler, Grouping::Logical), &a, &both(&b, &rest)) {
             let logical = a.divide(&tiler, Grouping::Logical).unwrap();
             assert!(set(&logical).is_superset(&set(&a)), "{a} by {b}");
             for grouping in [Grouping::Zipped, Grouping::Tiled, Grouping::Flat] {
                 assert_eq!(a.divide(&tiler, grouping).unwrap().leaves(), logical.leaves());
             }
+            accepted += 1;
         }
     }
+    assert_often([accepted], 5000);
 }
 
 #[test]
-fn a_product_repeats_the_layout() {
+fn a_product_repeats_the_layout_and_keeps_the_copies_apart() {
+    let mut accepted = [0; 2];
     for (a, b) in pairs().filter(|(a, b)| a.size() * b.size() < 2000) {
         let Ok(product) = a.product(&Tiler::Whole(b.clone()), Grouping::Logical) else { continue };
         assert_eq!(product.modes()[0], a);
@@ -177,9 +205,14 @@ fn a_product_repeats_the_layout() {
             &a.complement(a.size() * b.cosize()).unwrap(),
             &b,
         );
+        if values(&b).iter().all(|&index| index >= 0) {
+            assert_eq!(set(&product).len(), set(&a).len() * set(&b).len(), "{a} by {b}");
+        }
         assert_eq!(set(&a.blocked_product(&b).unwrap()), set(&product));
         assert_eq!(set(&a.raked_product(&b).unwrap()), set(&product));
+        accepted[usize::from(a.exact_complement(1).is_ok())] += 1;
     }
+    assert_often(accepted, 250);
 }
 
 #[test]
@@ -190,15 +223,19 @@ fn casts_keep_the_memory() {
             .flat_map(|offset| offset * factor..(offset + 1) * factor)
             .collect::<BTreeSet<_>>()
     };
+    let mut accepted = [0; 2];
     for ((a, _), factor) in pairs().zip([1, 2, 3, 4, 8].into_iter().cycle()) {
         if let Ok(wide) = a.upcast(factor) {
             assert_eq!(narrowed(&wide, factor), set(&a), "{a} by {factor}");
+            accepted[0] += usize::from(factor > 1);
         }
         if let Ok(narrow) = a.downcast(factor) {
             assert_eq!(narrowed(&a, factor), set(&narrow), "{a} by {factor}");
             assert_eq!(values(&narrow.upcast(factor).unwrap()), values(&a), "{a} by {factor}");
+            accepted[1] += usize::from(factor > 1);
         }
     }
+    assert_often(accepted, 1000);
 }
 
 #[test]

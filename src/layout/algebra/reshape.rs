@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use crate::layout::{Error, IntTuple, Layout, Mode, in_range};
 
+/// Where a leaf comes in an order, if anywhere, and which part of the shape it belongs to.
+type Rank = (Option<i64>, usize);
+
 /// A place in a layout, which may leave some modes open.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Coordinate {
@@ -83,11 +86,15 @@ impl Layout {
 
     /// `shape` with no gaps, its parts running fastest to slowest in the rising order of `order`.
     /// Law: it takes each offset below its size once.
+    ///
+    /// CuTe gives parts of equal order the same stride, which breaks the law, so they are refused.
     pub fn ordered(shape: &IntTuple, order: &IntTuple) -> Result<Layout, Error> {
-        /// Each part of `shape` that an integer of `order` stands for.
-        fn ranks(shape: &IntTuple, order: &IntTuple, found: &mut Vec<i64>) -> Option<()> {
+        /// For each leaf, its number in `order` and the first leaf that this number stands for.
+        fn ranks(shape: &IntTuple, order: &IntTuple, found: &mut Vec<Rank>) -> Option<()> {
             match order {
-                IntTuple::Int(rank) => found.extend(shape.leaves().iter().map(|_| rank)),
+                &IntTuple::Int(rank) => {
+                    found.extend(vec![(Some(rank), found.len()); shape.leaves().len()]);
+                }
                 IntTuple::Tuple(orders) if orders.len() == shape.items().len() => {
                     shape
                         .items()
@@ -102,25 +109,30 @@ impl Layout {
         let mut found = Vec::new();
         ranks(shape, order, &mut found)
             .ok_or_else(|| Error::OrderMismatch { shape: shape.clone(), order: order.clone() })?;
-        Layout::compact(shape)?.packed_by(|leaf, _| Some(found[leaf]))
+        Layout::compact(shape)?.packed_by(found)
     }
 
     /// Law: the same shape with no gaps, its strides in the same order. Stride-0 modes stay so.
     pub fn like(&self) -> Result<Layout, Error> {
-        self.packed_by(|_, mode| (mode.stride != 0).then_some(mode.stride))
+        let ranks = self.leaves().into_iter().map(|mode| (mode.stride != 0).then_some(mode.stride));
+        self.packed_by(ranks.zip(0..).collect())
     }
 
     /// The same shape, with compact strides given to the leaves that have a rank, by rising rank.
-    fn packed_by(&self, rank: impl Fn(usize, Mode) -> Option<i64>) -> Result<Layout, Error> {
+    fn packed_by(&self, ranks: Vec<Rank>) -> Result<Layout, Error> {
         let mut leaves = self.leaves();
-        let mut ranked: Vec<_> =
-            leaves.iter().enumerate().map(|(k, &mode)| (rank(k, mode), k)).collect();
+        let mut ranked: Vec<_> = ranks.into_iter().zip(0..).collect();
         ranked.sort_unstable();
-        let mut stride = 1;
-        for (rank, k) in ranked {
-            let is_packed = rank.is_some() && leaves[k].size > 1;
-            leaves[k].stride = if is_packed { stride } else { 0 };
-            stride *= if is_packed { leaves[k].size } else { 1 };
+        let (mut stride, mut last) = (1, (None, 0));
+        for (rank @ (number, part), k) in ranked {
+            let Mode { size, .. } = leaves[k];
+            leaves[k].stride = 0;
+            if let Some(number) = number.filter(|_| size > 1) {
+                if last.0 == Some(number) && last.1 != part {
+                    return Err(Error::TiedOrder(number));
+                }
+                (leaves[k].stride, stride, last) = (stride, stride * size, rank);
+            }
         }
         self.with_leaves(&mut leaves.into_iter())
     }

@@ -157,7 +157,7 @@ impl Layout {
         mut show: impl FnMut(Working<'_>),
     ) -> Result<Layout, Error> {
         let logical = tiler.apply(self, true, &mut |layout, tiler| {
-            let both = Layout::tuple(vec![tiler.clone(), tiler.complement(layout.size())?])?;
+            let both = Layout::tuple(vec![tiler.clone(), tiler.exact_complement(layout.size())?])?;
             let result = layout.compose(&both)?;
             show(Working {
                 layout,
@@ -173,7 +173,7 @@ impl Layout {
 
     /// Repeats the layout in the pattern of the tiler.
     ///
-    /// Law: `(A, complement(A, size A · cosize B) o B)`.
+    /// Law: `(A, complement(A, size A · cosize B) o B)`, in which different copies share no offset.
     pub fn product(&self, tiler: &Tiler, grouping: Grouping) -> Result<Layout, Error> {
         self.product_showing(tiler, grouping, |_| ())
     }
@@ -193,6 +193,14 @@ impl Layout {
     fn repeated(&self, tiler: &Layout, mut show: impl FnMut(Working<'_>)) -> Result<Layout, Error> {
         let cover = in_range(i128::from(self.size()) * i128::from(tiler.cosize()))?;
         let complement = self.complement(cover)?;
+        // Padding can leave the complement short. It then runs on along its last mode, which keeps
+        // the copies apart only if that steps past the whole layout.
+        if complement.size() < tiler.cosize() && complement.at(complement.size()) < self.cosize() {
+            let reason = format!(
+                "it has so much padding that its complement, {complement}, would lay the copies over each other"
+            );
+            return Err(Error::refused("a product", self, reason));
+        }
         let result = Layout::tuple(vec![self.clone(), complement.compose(tiler)?])?;
         show(Working { layout: self, tiler, cover, complement: &complement, result: &result });
         Ok(result)

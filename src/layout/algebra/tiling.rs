@@ -24,7 +24,7 @@ impl Tiling {
             let logical = tiler.apply(&still(layout)?, true, &mut |mode, tiler| {
                 part(
                     mode.size(),
-                    Layout::tuple(vec![tiler.clone(), tiler.complement(mode.size())?])?,
+                    Layout::tuple(vec![tiler.clone(), tiler.exact_complement(mode.size())?])?,
                 )
             })?;
             tiler.group(logical, grouping)

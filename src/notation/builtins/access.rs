@@ -1,6 +1,6 @@
 //! Accesses: `rows(16)`, `ldmatrix`, `lanes(4 * l, 4)` and the rest.
 
-use super::{Call, Function, entry};
+use super::{Function, entry};
 use crate::notation::Error;
 use crate::notation::eval::{Evaluator, Scope};
 use crate::notation::parse::syntax::Argument;
@@ -12,6 +12,9 @@ const LANES: &str = "takes a formula in l, a width in bytes, and perhaps the act
 
 /// The most instructions that one `lanes(…)` may stand for.
 const MAX_INSTRUCTIONS: usize = 1 << 12;
+
+/// The steps that each lane's formula may take without counting against the text's own limit.
+const FORMULA_WORK: usize = 1 << 7;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["rows"], &["bytes", "lanes?"], |call| {
@@ -28,46 +31,88 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let access = access(call.value(), Direction::Read)?;
         Ok(Value::Access(Access { is_transposed: !access.is_transposed, ..access }.into()))
     }),
-    entry(&["ldmatrix"], &["access"], |call| by(call, Instruction::LoadMatrix)),
-    entry(&["stmatrix"], &["access"], |call| by(call, Instruction::StoreMatrix)),
-    entry(&["cp_async"], &["access"], |call| by(call, Instruction::AsyncCopy)),
 ];
 
-/// The accesses that are one word.
-pub(super) fn named(name: &str) -> Option<Value> {
-    // `.trans` and the number of matrices change neither the lines nor their cost.
-    let mut parts = name.split("::");
-    let name = parts.next()?;
-    if !parts.all(|part| {
-        name.ends_with("matrix")
-            && ["sync", "aligned", "trans", "x1", "x2", "x4", "m8n8", "shared", "b16"]
-                .contains(&part)
-    }) {
-        return None;
-    }
-    let (pattern, instruction) = match name {
-        "cp_async" => (Pattern::Rows { bytes: 16, lanes: None }, Instruction::AsyncCopy),
-        "ldmatrix" => (Pattern::Matrices, Instruction::LoadMatrix),
-        "stmatrix" => (Pattern::Matrices, Instruction::StoreMatrix),
-        "tma" => (Pattern::Whole, Instruction::Tma),
-        "wgmma" => (Pattern::Whole, Instruction::Wgmma),
-        "tcgen05" => (Pattern::Whole, Instruction::Tcgen05),
+/// What may follow an instruction's name in PTX and change neither its addresses nor their cost.
+const MATRIX_SUFFIXES: &[&str] = &["sync", "aligned", "trans", "m8n8", "shared", "cta", "b16"];
+const COPY_SUFFIXES: &[&str] = &["ca", "cg", "shared", "cta", "global"];
+
+/// The accesses that are an instruction's name. A dot in it has become `::`.
+pub(super) fn named(path: &str) -> Option<Value> {
+    let rows = Pattern::Rows { bytes: 16, lanes: None };
+    let (pattern, instruction, suffixes) = match path.split("::").collect::<Vec<_>>()[..] {
+        ["tma"] | ["cp", "async", "bulk", "tensor"] => {
+            (Pattern::Whole(None), Instruction::Tma, vec![])
+        }
+        ["wgmma"] | ["wgmma", "mma_async"] => (Pattern::Whole(None), Instruction::Wgmma, vec![]),
+        ["tcgen05"] | ["tcgen05", "mma"] => (Pattern::Whole(None), Instruction::Tcgen05, vec![]),
+        ["cp_async", ref rest @ ..] | ["cp", "async", ref rest @ ..] => {
+            (rows, Instruction::AsyncCopy, rest.into())
+        }
+        ["ldmatrix", ref rest @ ..] => (Pattern::Matrices, Instruction::LoadMatrix, rest.into()),
+        ["stmatrix", ref rest @ ..] => (Pattern::Matrices, Instruction::StoreMatrix, rest.into()),
         _ => return None,
     };
-    Some(Value::Access(Access::new(Direction::Read, pattern).by(instruction).into()))
+    let mut access = Access::new(Direction::Read, pattern).by(instruction);
+    for suffix in suffixes {
+        match (&access.pattern, suffix) {
+            (Pattern::Matrices, "x1" | "x2" | "x4") => {
+                access.matrices = suffix[1..].parse().ok()?
+            }
+            (Pattern::Matrices, _) if MATRIX_SUFFIXES.contains(&suffix) => {}
+            (Pattern::Rows { .. }, _) if COPY_SUFFIXES.contains(&suffix) => {}
+            _ => return None,
+        }
+    }
+    Some(Value::Access(access.into()))
+}
+
+/// Why `path` cannot be an access, if it is an instruction that [`named`] does not know.
+pub(in crate::notation) fn without_rule(path: &str) -> Option<String> {
+    let (name, parts) =
+        (path.replace("::", "."), path.split(['_', ':']).filter(|part| !part.is_empty()));
+    let is_width = |part: &str| {
+        part.strip_prefix(['b', 'u', 'i']).is_some_and(|bits| bits.parse::<u8>().is_ok())
+    };
+    let is_plain = match parts.collect::<Vec<_>>()[..] {
+        ["ds", "read" | "write" | "load" | "store", width] => is_width(width),
+        ["ld" | "st", "shared" | "global", ..] => true,
+        ["ds", kind, ..]
+            if ["read", "write", "load", "store", "add", "bpermute", "permute", "swizzle"]
+                .iter()
+                .any(|it| kind.starts_with(it)) =>
+        {
+            false
+        }
+        ["ldmatrix" | "stmatrix" | "tcgen05" | "wgmma" | "wmma", _, ..]
+        | ["cp", "async" | "reduce", _, ..]
+        | ["atom" | "red", "shared" | "global", ..]
+        | ["buffer" | "global", "load", ..] => false,
+        _ => return None,
+    };
+    Some(match is_plain {
+        true => format!(
+            "`{name:.80}` does not say which lane takes which elements; write rows(BYTES), columns(BYTES) or lanes(…)"
+        ),
+        false => format!(
+            "tilescope has no rule for the instruction `{name:.80}`, so it cannot count its cost; `tilescope banks --help` lists the accesses that it can"
+        ),
+    })
 }
 
 fn plain(pattern: Pattern) -> Value {
     Value::Access(Access::new(Direction::Read, pattern).into())
 }
 
-fn by(call: &mut Call<'_, '_>, instruction: Instruction) -> Result<Value, Error> {
-    match access(call.value(), Direction::Read)? {
-        access if access.instruction == Instruction::Plain => {
-            Ok(Value::Access(access.by(instruction).into()))
-        }
-        _ => Err(call.misuse("takes an access that names no instruction of its own")),
+/// `ldmatrix(ACCESS)`: the addresses of `inner` under the instruction of `outer`.
+pub(in crate::notation) fn under(outer: &Access, inner: Value) -> Result<Value, Error> {
+    let (name, inner) = (outer.instruction.name(), access(inner, Direction::Read)?);
+    if outer.instruction.takes_descriptor() || outer.instruction == Instruction::Plain {
+        return Err(Error::arguments("this access", "takes no argument"));
+    } else if inner.instruction != Instruction::Plain {
+        return Err(Error::arguments(name, "takes an access that names no instruction of its own"));
     }
+    Ok(Value::Access(Access { matrices: outer.matrices, ..inner.by(outer.instruction) }.into()))
 }
 
 /// `value` as an access in this direction.
@@ -77,7 +122,7 @@ pub(in crate::notation) fn access(value: Value, direction: Direction) -> Result<
     match value.unwrapped() {
         Value::Access(access) => Ok(Access { direction, ..(*access).clone() }),
         Value::Threads(threads) | Value::Slice(threads, _) => match &*threads {
-            Threads::Operand(operand) => Ok(Access::of_operand(direction, operand.clone())),
+            Threads::Operand(operand) => Ok(Access::of_operand(direction, operand.clone())?),
             Threads::TiledCopy(copy) => Ok(Access::of_copy(direction, copy.clone())),
             Threads::Copy(_) => {
                 Err(Error::expected(EXPECTED, "a copy atom; tile it with make_tiled_copy"))
@@ -115,7 +160,7 @@ impl Evaluator<'_> {
                 keyword.clone().unwrap_or_default(),
                 self.eval_as(value, scope, |_, value| value.ints())?,
             );
-            if name == "l" || self.defines.contains_key(&name) {
+            if name == "l" || self.defines.has(&name) {
                 return Err(Error::arguments(
                     "lanes",
                     format!("cannot loop over `{name}`, which is already bound"),
@@ -124,7 +169,7 @@ impl Evaluator<'_> {
             count = count.saturating_mul(values.len());
             counters.push((name, values));
         }
-        if self.defines.contains_key("l") {
+        if self.defines.has("l") {
             return Err(Error::arguments(
                 "lanes",
                 "names the lane `l`, so --define cannot bind that",
@@ -145,6 +190,7 @@ impl Evaluator<'_> {
             }
             let start = |&lane: &i64| {
                 inner.names.insert("l".into(), Ok(Value::Int(lane)));
+                self.allow(FORMULA_WORK);
                 Ok((
                     lane as usize,
                     self.eval_as(&formula.value, &inner, |_, value| value.unwrapped().ints())?,

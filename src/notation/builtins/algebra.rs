@@ -87,8 +87,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     templated(&["recast"], &["tensor"], |call| {
         let reading = call.reading()?;
-        let old =
-            reading.element_bits.or(call.evaluator.reader.dtype.as_ref().map(|dtype| dtype.bits()));
+        let old = reading.element_bits.or_else(|| call.evaluator.dtype_bits());
         let (old, new) = old
             .zip(call.template.pop())
             .ok_or_else(|| call.misuse("needs a type, and a tensor whose own type is known"))?;

@@ -1,6 +1,7 @@
 //! The many spellings of a tuple, a layout, a swizzle and a pointer.
 
 use super::{Call, Function, constructor, entry, templated};
+use crate::gpu::Space;
 use crate::layout::{Chain, IntTuple, Layout, Swizzle};
 use crate::notation::operands::is_shape;
 use crate::notation::value::{Class, Pointer, Value};
@@ -37,11 +38,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
         &["value"],
         |call| Ok(call.value()),
     ),
-    constructor(
-        &["ptr", "smem_ptr", "gmem_ptr", "rmem_ptr", "swizzle_ptr", "ViewEngine"],
-        &["..."],
-        |call| pointer(call.rest()),
-    ),
+    constructor(&["ptr", "swizzle_ptr", "ViewEngine"], &["..."], |call| pointer(call.rest())),
+    constructor(&["smem_ptr"], &["..."], |call| pointer_into(Space::Shared, call)),
+    constructor(&["gmem_ptr"], &["..."], |call| pointer_into(Space::Global, call)),
+    constructor(&["rmem_ptr"], &["..."], |call| pointer_into(Space::Registers, call)),
     constructor(&["ArrayEngine"], &["type", "size"], |call| pointer(vec![call.value()])),
     // C++ has `Tensor<Engine, Layout>`, and tensor-layouts `Tensor(layout, offset=3)`.
     constructor(&["Tensor"], &["engine", "layout|offset?"], |call| {
@@ -146,6 +146,13 @@ fn swizzle(call: &mut Call<'_, '_>, is_dsl: bool) -> Result<Value, Error> {
     Ok(Value::Swizzle { swizzle: Swizzle::new(bits, base, shift)?, is_dsl })
 }
 
+fn pointer_into(space: Space, call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    pointer(
+        [vec![Value::Pointer(Pointer { space: Some(space), ..Pointer::default() })], call.rest()]
+            .concat(),
+    )
+}
+
 /// `ptr<f16, smem, align<1024>, S<3,4,3>>`
 fn pointer(parts: Vec<Value>) -> Result<Value, Error> {
     let mut pointer = Pointer::default();
@@ -154,9 +161,13 @@ fn pointer(parts: Vec<Value>) -> Result<Value, Error> {
             Value::Type(dtype) => pointer.bits = Some(dtype.bits()),
             Value::Swizzle { swizzle, .. } => pointer.swizzle = Some(swizzle),
             Value::Pointer(inner) => {
-                pointer = Pointer { swizzle: pointer.swizzle.or(inner.swizzle), ..inner }
+                pointer = Pointer {
+                    swizzle: pointer.swizzle.or(inner.swizzle),
+                    space: pointer.space.or(inner.space),
+                    ..inner
+                }
             }
-            Value::Word(word) => pointer.is_global |= word == "gmem",
+            Value::Word(word) => pointer.space = Space::named(&word).or(pointer.space),
             other => return Err(other.is_not("a pointer's type, space, alignment or swizzle")),
         }
     }

@@ -29,11 +29,20 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     entry(&["compact_row_major"], &["shape"], |call| {
         // Unlike a layout's, these strides are kept for sizes of 1 too.
-        let sizes = call.shape()?.leaves();
-        let stride = |axis: usize| {
-            Ok(Value::Int(Layout::compact(&[&sizes[axis + 1..], &[1]].concat()[..].into())?.size()))
-        };
-        (0..sizes.len()).map(stride).collect::<Result<_, Error>>().map(Value::Tuple)
+        fn strides(layout: &Layout, after: i64) -> IntTuple {
+            let later =
+                |next: usize| layout.modes()[next..].iter().map(Layout::size).product::<i64>();
+            match layout.as_leaf() {
+                Some(_) => after.into(),
+                None => layout
+                    .modes()
+                    .iter()
+                    .zip(1..)
+                    .map(|(mode, next)| strides(mode, after * later(next)))
+                    .collect(),
+            }
+        }
+        Ok((&strides(&Layout::compact(&call.shape()?)?, 1)).into())
     }),
     constructor(&["Int", "C", "Const"], &["value"], |call| call.int().map(Value::Int)),
     constructor(&["constant", "integral_constant"], &["type", "value"], |call| {
@@ -54,6 +63,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     constructor(&["sizeof_bits", "sizeof_bits_v", "width"], &["type"], |call| {
         Ok(Value::Int(call.value().bits()?.into()))
+    }),
+    constructor(&["complex"], &["type"], |call| match call.value() {
+        Value::Type(part) => Ok(Value::Type(part.complex())),
+        other => Err(other.is_not("a type")),
     }),
     entry(&["sizeof"], &["type"], |call| Ok(Value::Int(call.value().bits()?.div_ceil(8).into()))),
     constructor(&["conditional_t", "conditional"], &["condition", "yes", "no"], |call| {

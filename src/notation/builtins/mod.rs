@@ -2,6 +2,7 @@
 
 mod access;
 mod algebra;
+mod atoms;
 mod construct;
 mod integers;
 mod modes;
@@ -9,13 +10,14 @@ mod threads;
 
 use std::collections::VecDeque;
 
-pub(super) use access::access;
+pub(super) use access::{access, under, without_rule};
 pub(super) use integers::round_up;
 pub(super) use threads::operand;
 
 use super::eval::{Evaluator, Scope};
 use super::value::{Pointer, Value};
 use super::{Error, Reading};
+use crate::gpu::Space;
 use crate::layout::{IntTuple, Layout, Swizzle, Tiler};
 
 /// Values, each with its keyword if it has one.
@@ -65,6 +67,7 @@ fn functions() -> impl Iterator<Item = &'static Function> {
         construct::FUNCTIONS,
         modes::FUNCTIONS,
         algebra::FUNCTIONS,
+        atoms::FUNCTIONS,
         threads::FUNCTIONS,
         access::FUNCTIONS,
     ]
@@ -83,7 +86,7 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 pub(super) fn constant(path: &str) -> Option<Value> {
     let mut parts = path.rsplit("::");
     let name = parts.next()?;
-    // Template arguments of wgmma and tcgen05 that change no thread's elements.
+    // Template arguments of wgmma and tcgen05.
     if matches!(
         (parts.next(), name),
         (Some("Major"), "K" | "MN")
@@ -92,8 +95,8 @@ pub(super) fn constant(path: &str) -> Option<Value> {
     ) {
         return Some(Value::Word(name.to_owned().into()));
     }
-    if let Some(access) = access::named(path) {
-        return Some(access);
+    if let Some(value) = access::named(path).or_else(|| atoms::word(path)) {
+        return Some(value);
     }
     Some(match name {
         "_" | "X" | "None" | "Underscore" => Value::Underscore,
@@ -103,19 +106,15 @@ pub(super) fn constant(path: &str) -> Option<Value> {
         "LayoutRight" | "GenRowMajor" => Value::Word("LayoutRight".into()),
         "DescriptorIterator" => Value::Pointer(Pointer::default()),
         "smem_ptr_flag" => Value::Pointer(Pointer { bits: Some(1), ..Pointer::default() }),
-        _ => match ["gmem", "smem", "rmem", "tmem", "generic"]
-            .into_iter()
-            .find(|space| *space == name)
-        {
-            Some(space) => Value::Word(space.into()),
-            None => {
-                // pycute prints a swizzle as `SW_2_3_3`.
-                let numbers =
-                    name.strip_prefix("SW_")?.split('_').map(|number| number.parse().ok());
-                let [bits, base, shift] = numbers.collect::<Option<Vec<_>>>()?.try_into().ok()?;
-                Value::Swizzle { swizzle: Swizzle::new(bits, base, shift).ok()?, is_dsl: false }
-            }
-        },
+        _ if name == "generic" || Space::named(name).is_some() => {
+            Value::Word(name.to_owned().into())
+        }
+        _ => {
+            // pycute prints a swizzle as `SW_2_3_3`.
+            let numbers = name.strip_prefix("SW_")?.split('_').map(|number| number.parse().ok());
+            let [bits, base, shift] = numbers.collect::<Option<Vec<_>>>()?.try_into().ok()?;
+            Value::Swizzle { swizzle: Swizzle::new(bits, base, shift).ok()?, is_dsl: false }
+        }
     })
 }
 

@@ -1,43 +1,23 @@
-//! Atoms, tiled MMAs and copies, and partitions.
+//! Tiled MMAs and copies, and partitions.
 
 use std::sync::Arc;
 
 use super::{Call, Function, constructor, entry, templated};
-use crate::layout::{Chain, IntTuple, Layout, Tiler};
+use crate::layout::{IntTuple, Layout, Tiler};
 use crate::notation::Error;
 use crate::notation::threads::Threads;
 use crate::notation::value::Value;
-use crate::thread::{self, CopyAtom, MmaAtom, Operand, Role, Side, TiledCopy, TiledMma};
+use crate::thread::{self, CopyAtom, Operand, Role, Side, TiledCopy, TiledMma};
 
 const PARTITION: &[&str] = &["slice", "layout"];
 const COPY_LIKE: &[&str] = &["atom|copy_atom", "mma|tiled_mma"];
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    entry(
-        &["mma"],
-        &["shape", "threads", "A", "B", "C", "bits?", "tiled_threads?", "permutation?"],
-        mma,
-    ),
-    entry(
-        &["copy"],
-        &[
-            "threads",
-            "S",
-            "D",
-            "element?",
-            "reference?",
-            "usual?",
-            "widest?",
-            "tiled_layout?",
-            "tiler?",
-            "is_async?",
-        ],
-        copy,
-    ),
     entry(&["tv"], &["layout", "tile"], |call| {
         let (layout, tile) = (call.plain()?, Layout::compact(&call.shape()?)?);
-        let rows = if tile.rank() == 1 { 1 } else { tile.modes()[0].size() };
-        Ok(Threads::Operand(Operand::new(layout, [rows, tile.size() / rows])?).into())
+        let sizes = tile.modes().iter().map(Layout::size);
+        let shape: Vec<_> = (tile.rank() == 1).then_some(1).into_iter().chain(sizes).collect();
+        Ok(Threads::Operand(Operand::new(layout, shape)?).into())
     }),
     constructor(
         &["MMA_Atom", "MMA_Traits", "Copy_Traits", "make_mma_atom"],
@@ -190,98 +170,25 @@ fn by_axis(call: &mut Call<'_, '_>) -> Result<Vec<Option<Layout>>, Error> {
     axes.into_iter().map(axis).collect()
 }
 
-fn axes(call: &mut Call<'_, '_>) -> Result<Vec<Layout>, Error> {
+pub(super) fn axes(call: &mut Call<'_, '_>) -> Result<Vec<Layout>, Error> {
     by_axis(call)?
         .into_iter()
         .collect::<Option<_>>()
         .ok_or_else(|| call.misuse("needs a size for each axis of its tiler"))
 }
 
-fn permutation(call: &mut Call<'_, '_>) -> Result<[Option<Layout>; 3], Error> {
+pub(super) fn permutation(call: &mut Call<'_, '_>) -> Result<[Option<Layout>; 3], Error> {
     let mut axes = by_axis(call)?;
     axes.resize(axes.len().max(3), None);
     axes.try_into().map_err(|_| call.misuse("takes a permutation of at most M, N and K"))
 }
 
-fn widths<const N: usize>(value: Value) -> Result<[u32; N], Error> {
-    let Value::Tuple(items) = value.clone() else {
-        return Err(value.is_not(&format!("{N} widths")));
-    };
-    let widths = items.into_iter().map(Value::bits).collect::<Result<Vec<_>, _>>()?;
-    widths.try_into().map_err(|_| value.is_not(&format!("{N} widths")))
-}
-
-fn mma(call: &mut Call<'_, '_>) -> Result<Value, Error> {
-    let sizes: Vec<_> = Layout::compact(&call.shape()?)?.modes().iter().map(Layout::size).collect();
-    let shape = sizes.try_into().map_err(|_| call.misuse("needs a shape of M, N and K"))?;
-    let (threads, layouts) = (call.plain()?, [call.plain()?, call.plain()?, call.plain()?]);
-    let atom = MmaAtom { shape, threads, layouts, bits: call.optional().map(widths).transpose()? };
-    Role::ALL.into_iter().try_for_each(|role| atom.operand(role).map(drop))?;
-    let Some(threads) = call.optional() else { return Ok(Threads::Mma(atom).into()) };
-    let threads = call.evaluator.plain(threads, "mma", call.scope)?;
-    Ok(Threads::TiledMma(TiledMma::with_threads(atom, threads, permutation(call)?)?).into())
-}
-
-fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
-    let (threads, source, destination) = (call.plain()?, call.plain()?, call.plain()?);
-    let element_bits = call.optional().map(Value::bits).transpose()?;
-    let reference = match call.optional() {
-        Some(reference) => call.evaluator.plain(reference, "copy", call.scope)?,
-        None if source == destination => source.clone(),
-        None => known_reference(call, [&source, &destination], element_bits)?,
-    };
-    let layouts = [source, destination, reference];
-    if let Some(odd) = layouts.iter().find(|layout| layout.rank() != 2) {
-        return Err(thread::Error::NotThreadsAndValues(odd.clone()).into());
-    }
-    let usual_bits = call.optional().map_or(Ok([8, 128]), widths)?;
-    let mut widest = call.optional().map(Value::bits).transpose()?;
-    // Only an auto-vectorizing atom prints this layout, and it does not print its width.
-    if widest.is_none() && layouts[0] == Layout::new([1, 1], [0, 0])? {
-        call.evaluator
-            .note("this atom vectorizes by itself; it is taken to move up to 128 bits".into());
-        widest = Some(128);
-    }
-    let atom = CopyAtom { threads, layouts, element_bits, usual_bits, widest, is_async: false };
-    let (reference, tiler) = (call.optional(), axes(call)?);
-    let atom = CopyAtom { is_async: call.optional().map_or(Ok(0), Value::int)? != 0, ..atom };
-    let Some(reference) = reference else { return Ok(Threads::Copy(atom).into()) };
-    let reference = call.evaluator.plain(reference, "copy", call.scope)?;
-    Ok(Threads::TiledCopy(TiledCopy::with_layout(atom, reference, tiler)?).into())
-}
-
-/// The DSL does not print a copy's reference layout, so it is taken from the instruction that has
-/// these two sides.
-fn known_reference(
-    call: &mut Call<'_, '_>,
-    sides: [&Layout; 2],
-    bits: Option<u32>,
-) -> Result<Layout, Error> {
-    let catalogue = &call.evaluator.reader.catalogue;
-    let is_same = |a: &Layout, b: &Layout| {
-        Chain::from(a.clone()).first_difference(&b.clone().into()) == Ok(None)
-    };
-    for entry in catalogue.entries().filter(|entry| entry.file() == "nvidia/copy.layouts") {
-        for name in entry.names() {
-            let Ok(Value::Threads(threads)) =
-                call.evaluator.instantiate(&catalogue.named(name, true), Vec::new(), call.scope)
-            else {
-                continue;
-            };
-            let Threads::Copy(atom) = &*threads else { continue };
-            let Ok(atom) = bits.map_or(Ok(atom.clone()), |bits| atom.of_elements(bits)) else {
-                continue;
-            };
-            if sides.iter().zip(&atom.layouts).all(|(given, own)| is_same(given, own)) {
-                return Ok(sides[usize::from(atom.layouts[2] != atom.layouts[0])].clone());
-            }
-        }
-    }
-    Err(call.misuse("has sides that match no known instruction; add a line `ValLayoutRef:` with the side that the tiled layout describes"))
-}
-
 fn copy_like(call: &mut Call<'_, '_>, name: &str) -> Result<Value, Error> {
     let (atom, other) = (copy_atom(call)?, threads(call)?);
+    if let (Threads::TiledCopy(tiled), "S" | "D") = (&*other, name) {
+        let side = if name == "S" { Side::Source } else { Side::Destination };
+        return Ok(Threads::TiledCopy(tiled.follow(atom, side)?).into());
+    }
     let operand = match tiled_mma(&other) {
         Ok(tiled) => pick(&Threads::TiledMma(tiled), name, None)?,
         Err(_) => pick(&other, name, None)?,

@@ -23,6 +23,8 @@ pub(in crate::notation) struct Parser<'a> {
     pub(super) within: Within,
     /// After these, `<` is less-than.
     pub(super) variables: HashSet<String>,
+    /// The same for the names that were bound before this text.
+    pub(super) is_bound: &'a dyn Fn(&str) -> bool,
     /// Macros whose text is a sum or the like, with no brackets round it.
     pub(super) loose_macros: HashSet<String>,
     tokens: Vec<Token>,
@@ -38,11 +40,16 @@ impl<'a> Parser<'a> {
             dialect,
             within: Within::Statement,
             variables: HashSet::new(),
+            is_bound: &|_| false,
             loose_macros: HashSet::new(),
             tokens,
             next: 0,
             depth: 0,
         }
+    }
+
+    pub(super) fn is_variable(&self, name: &str) -> bool {
+        self.variables.contains(name) || (self.is_bound)(name)
     }
 
     pub fn peek(&self, ahead: usize) -> Token {

@@ -74,6 +74,7 @@ impl Definition {
         let mut parser = Parser::new(source, span, Dialect::Definitions);
         let mistake =
             |message: String, span| Error::from(ErrorKind::Definition(message)).at(source, span);
+        parser.eat("private");
         parser.expect("layout")?;
         let start = parser.peek(0);
         let name = &source.text[start.span.start..span.end];

@@ -5,14 +5,18 @@ use std::num::IntErrorKind;
 use super::cursor::{Parser, Within};
 use super::lexer::{Dialect, Kind, Token};
 use super::syntax::{Argument, Expr, Form, Name, OVERFLOW, Operator, Prefix};
+use crate::gpu::Space;
 use crate::notation::{Error, ErrorKind};
 
 /// How far to look for the `>` that would make `name <` a template.
 const MAX_LOOKAHEAD: usize = 256;
 
 impl Parser<'_> {
-    /// `chain [if chain else expression]`
+    /// `chain [if chain else expression]`, or a lambda
     pub fn expression(&mut self) -> Result<Expr, Error> {
+        if self.text(0) == "lambda" && self.peek(1).kind == Kind::Name && self.text(2) == ":" {
+            return self.lambda();
+        }
         let (start, yes) = (self.peek(0), self.chain()?);
         if self.ends_statement() || !self.eat("if") {
             return Ok(yes);
@@ -266,14 +270,15 @@ impl Parser<'_> {
 
     /// `smem_ptr[16b](0x7f00)`
     fn pointer(&mut self) -> Result<Form, Error> {
-        let (is_tensor_memory, bits) =
-            (self.text(0).contains("tmem"), self.text(2).trim_end_matches('b').parse().ok());
+        let space = self.text(0).trim_start_matches('_').split('_').next().and_then(Space::named);
+        let bits = self.text(2).trim_end_matches('b').parse().ok();
         self.skip(3);
         self.expect("]")?;
-        let address = address(&self.enclosed("(", ")")?).filter(|_| !is_tensor_memory);
+        let address = address(&self.enclosed("(", ")")?).filter(|_| space != Some(Space::Tensor));
         Ok(Form::Pointer {
             element: Box::new(Expr { form: Form::Int(bits.unwrap_or(0)), span: self.peek(0).span }),
             address,
+            space,
         })
     }
 
@@ -319,11 +324,18 @@ impl Parser<'_> {
             self.expect(":")?;
             let element = self.list(")", Self::expression)?;
             let ptr = Form::Name(Name { path: "ptr".into(), template: Some(element) });
-            return Ok(Form::Pointer { element: self.node(start, ptr).into(), address });
+            return Ok(Form::Pointer {
+                element: self.node(start, ptr).into(),
+                address,
+                space: None,
+            });
         }
+        let space = last.strip_prefix("make_").and_then(|rest| rest.strip_suffix("_ptr"));
+        let space = space.filter(|space| Space::named(space).is_some()).map(String::from);
         let name = self.with_template(path)?;
-        if name.path.contains("make_") && name.path.ends_with("mem_ptr") && self.eat("(") {
-            return self.made_pointer(name.template.unwrap_or_default());
+        if let Some(space) = space.filter(|_| self.eat("(")) {
+            let space = self.node(start, Form::Word(space));
+            return self.made_pointer([vec![space], name.template.unwrap_or_default()].concat());
         }
         Ok(Form::Name(name))
     }
@@ -348,7 +360,7 @@ impl Parser<'_> {
 
     fn with_template(&mut self, path: String) -> Result<Name, Error> {
         // `using Layout = Layout<…>` makes a variable of a template's name.
-        let is_variable = self.variables.contains(&path)
+        let is_variable = self.is_variable(&path)
             && !(self.touches(0)
                 && matches!(&path[..], "Layout" | "Shape" | "Stride" | "Tile" | "Swizzle"));
         let is_template = self.text(0) == "<"

@@ -3,6 +3,7 @@
 mod cursor;
 pub(super) mod definition;
 mod expression;
+mod lambda;
 mod lexer;
 mod paste;
 mod printout;

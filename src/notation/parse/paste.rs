@@ -2,10 +2,9 @@
 
 /// `text` without comment marks on every line, Markdown fences, or the data after a printed layout.
 pub(in crate::notation) fn tidy(text: &str) -> String {
-    let text = html_escape::decode_html_entities(text)
+    let text = crate::text::with_plain_minus(&html_escape::decode_html_entities(text))
         .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .replace('−', "-");
+        .replace('\r', "\n");
     let mut text = text.trim_start_matches('\u{feff}');
     if let Some(inside) = text
         .trim()

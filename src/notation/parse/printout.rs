@@ -24,10 +24,10 @@ const FIELDS: [(&str, &str); 19] = [
 ];
 
 const HEADINGS: [(&str, &str); 8] = [
-    ("TiledMMA", "mma"),
-    ("Tiled MMA", "mma"),
-    ("MMA_Atom", "mma"),
-    ("MMA Atom", "mma"),
+    ("TiledMMA", "printed_mma"),
+    ("Tiled MMA", "printed_mma"),
+    ("MMA_Atom", "printed_mma"),
+    ("MMA Atom", "printed_mma"),
     ("TiledCopy", "copy"),
     ("Tiled Copy", "copy"),
     ("Copy_Atom", "copy"),

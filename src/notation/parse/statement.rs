@@ -41,11 +41,11 @@ const ASIDES: [&str; 7] = [
 /// The statements of a text, given the names that are bound before it. There is at least one.
 pub(in crate::notation) fn program(
     source: &Source,
-    bound: &[&str],
+    is_bound: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<Statement>, Error> {
     let parse = |dialect| {
         let mut parser = Parser::new(source, source.whole(), dialect);
-        parser.variables.extend(bound.iter().map(|&name| name.into()));
+        parser.is_bound = is_bound;
         parser.statements()
     };
     if let Some(dialect) = dialect(source) {
@@ -336,7 +336,7 @@ impl Parser<'_> {
         }
         let label: String = (0..len).map(|ahead| self.text(ahead).replace('.', "::")).collect();
         // `tCrA[0]:` and `sA.layout():`, unless it starts with something that has a value.
-        let has_value = self.variables.contains(self.text(0))
+        let has_value = self.is_variable(self.text(0))
             || crate::notation::builtins::function(self.text(0)).is_some()
             || self.text(0) == "cute";
         if len > 0 && !has_value && matches!(self.text(len), "(" | "[") {
@@ -348,8 +348,7 @@ impl Parser<'_> {
         let is_stride = self.text(len + 1) != "("
             && (self.touches(len + 1) || self.peek(len + 1).kind == Kind::Number)
             && !matches!(self.text(len + 2), ":" | "[" | "<" | "=" | "o");
-        let is_label =
-            len > 0 && self.text(len) == ":" && !self.variables.contains(&label) && !is_stride;
+        let is_label = len > 0 && self.text(len) == ":" && !self.is_variable(&label) && !is_stride;
         self.skip(if is_label { len + 1 } else { 0 });
         is_label.then_some(label)
     }

@@ -1,6 +1,7 @@
 //! Expressions as they were written.
 
 use super::Dialect;
+use crate::gpu::Space;
 use crate::notation::source::Span;
 
 /// A value, and the names that it is given.
@@ -38,6 +39,7 @@ pub(in crate::notation) enum Form {
     Pointer {
         element: Box<Expr>,
         address: Option<i64>,
+        space: Option<Space>,
     },
     /// `float tile[32][33]`
     Array(Box<Expr>, Vec<Expr>),

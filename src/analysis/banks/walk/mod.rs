@@ -1,35 +1,38 @@
 //! An access, laid over a tile: which piece each lane of each instruction takes.
 
-use std::collections::BTreeMap;
+mod threads;
+
 use std::ops::Range;
 
 use super::cost::INACTIVE;
 use super::trace::{MAX_VISITS, Trace};
 use super::{Buffer, Error};
 use crate::layout::{self, ceil_div};
-use crate::thread::{Access, Operand, Pattern, TiledCopy};
+use crate::thread::{Access, Instruction, Pattern};
 
 /// A row and a column, as the access sees them.
 type Spot = [i64; 2];
 
 struct Walk<'a> {
     buffer: &'a Buffer,
-    /// The rows and the columns that the access sees.
-    size: Spot,
-    /// How far a step along those moves in `offsets`, whose fastest index is the panel.
-    steps: Spot,
+    /// The extent that the access sees: rows, columns, and any further axes.
+    size: Vec<i64>,
+    /// How far a step along each of those moves in `offsets`, whose fastest index is the panel.
+    steps: Vec<i64>,
+    /// The lanes of an instruction that give an address.
+    giving: usize,
     panels: i64,
     ranges: Vec<Range<i64>>,
     offsets: Vec<i64>,
-    /// The one of those two along which memory runs.
+    /// The one of the first two axes along which memory runs.
     along: usize,
 }
 
 /// Law: every active lane's piece is contiguous and aligned.
 pub(super) fn trace(buffer: &Buffer, access: &Access) -> Result<Trace, Error> {
-    let walk = || Walk::new(buffer, access.is_transposed);
+    let walk = || Walk::new(buffer, access);
     let trace = match &access.pattern {
-        Pattern::Whole => Ok(Trace::default()),
+        Pattern::Whole(_) => Ok(Trace::default()),
         Pattern::Lanes { bytes, instructions } => {
             widest_named(buffer, *bytes, |kept| listed(buffer, access, instructions, *bytes, kept))
         }
@@ -45,10 +48,18 @@ pub(super) fn trace(buffer: &Buffer, access: &Access) -> Result<Trace, Error> {
             let walk = walk()?;
             widest_named(buffer, 16, |bytes| walk.matrices(bytes))
         }
-        Pattern::Values(operand) => walk()?.widest(operand, 16),
+        Pattern::Values(operand) => walk()?.values(operand),
         Pattern::Copy(copy) => walk()?.copy(copy, access),
     }?;
     Ok(trace.without_idle(buffer.arch.lanes()))
+}
+
+/// How many lanes give an address. Each matrix of `ldmatrix` and `stmatrix` takes eight.
+fn giving(buffer: &Buffer, access: &Access) -> usize {
+    match access.instruction {
+        Instruction::LoadMatrix | Instruction::StoreMatrix => 8 * access.matrices,
+        _ => buffer.arch.lanes(),
+    }
 }
 
 /// The widths up to `bytes`, widest first.
@@ -81,13 +92,14 @@ fn listed(
 ) -> Result<Trace, Error> {
     let (chain, count, lanes) = (&buffer.chain, buffer.elements_in(bytes)?, buffer.arch.lanes());
     let (along, ranges) = (buffer.chain.axes_by_step()[0], buffer.ranges()?);
-    let mut trace = Trace { bytes, ..Trace::default() };
+    let (mut trace, giving) = (Trace { bytes, ..Trace::default() }, giving(buffer, access));
     for active in instructions {
         if let Some((lane, _)) = active.iter().find(|(lane, _)| *lane >= lanes) {
             return Err(Error::Misfit(format!("{} has no lane {lane}", buffer.arch)));
         }
         for lane in 0..lanes {
-            let Some((_, start)) = active.iter().find(|(own, _)| *own == lane) else {
+            let Some((_, start)) = active.iter().find(|(own, _)| *own == lane && lane < giving)
+            else {
                 trace.skip();
                 continue;
             };
@@ -124,7 +136,7 @@ fn listed(
 }
 
 impl<'a> Walk<'a> {
-    fn new(buffer: &'a Buffer, is_transposed: bool) -> Result<Self, Error> {
+    fn new(buffer: &'a Buffer, access: &Access) -> Result<Self, Error> {
         let (chain, ranges) = (&buffer.chain, buffer.ranges()?);
         let lengths: Vec<_> = ranges.iter().map(|range| range.end - range.start).collect();
         let count: i64 = lengths.iter().product();
@@ -134,30 +146,31 @@ impl<'a> Walk<'a> {
         let mut offsets = vec![0; count as usize];
         chain.map_of(&ranges).fill(0, &mut offsets);
         let (mut size, mut along) = match lengths[..] {
-            [rows, columns, ..] => (
-                [rows, columns],
+            [_, _, ..] => (
+                lengths,
                 buffer.chain.axes_by_step().into_iter().find(|&axis| axis < 2).unwrap_or(1),
             ),
-            _ => ([1, count], 1),
+            _ => (vec![1, count], 1),
         };
-        let panels = count / (size[0] * size[1]);
-        let mut steps = [size[1] * panels, panels];
-        if is_transposed {
-            (size, steps, along) = ([size[1], size[0]], [steps[1], steps[0]], 1 - along);
+        let mut steps: Vec<i64> =
+            (1..=size.len()).map(|next| size[next..].iter().product()).collect();
+        let (panels, giving) = (steps[1], giving(buffer, access));
+        if access.is_transposed {
+            size.swap(0, 1);
+            steps.swap(0, 1);
+            along = 1 - along;
         }
-        Ok(Self { buffer, size, steps, panels, ranges, offsets, along })
+        Ok(Self { buffer, size, steps, giving, panels, ranges, offsets, along })
     }
 
-    /// Gives the next lane of `trace` the elements at these spots.
+    /// Gives the next lane of `trace` the elements at these indices of `offsets`. `None` lies outside.
     fn take(
         &self,
         trace: &mut Trace,
-        panel: i64,
-        spots: impl Iterator<Item = Spot>,
+        indices: impl Iterator<Item = Option<i64>>,
     ) -> Result<(), Error> {
-        let piece = spots.enumerate().map(|(step, [row, column])| {
-            (row < self.size[0] && column < self.size[1]).then(|| {
-                let index = row * self.steps[0] + column * self.steps[1] + panel;
+        let piece = indices.enumerate().map(|(step, index)| {
+            index.map(|index| {
                 (if step == 0 { self.place(index) } else { 0 }, self.offsets[index as usize])
             })
         });
@@ -189,10 +202,17 @@ impl<'a> Walk<'a> {
             (self.buffer.elements_in(bytes)?, Trace { bytes, ..Trace::default() });
         for panel in 0..self.panels {
             for run in runs.clone() {
-                for start in run {
-                    let spot =
-                        |step| [0, 1].map(|axis| start[axis] + step * i64::from(axis == along));
-                    self.take(&mut trace, panel, (0..count).map(spot))?;
+                for (lane, start) in run.enumerate() {
+                    if lane % self.giving == 0 {
+                        trace.end_instruction(self.buffer.arch.lanes());
+                    }
+                    let index = |step| {
+                        let [row, column] =
+                            [0, 1].map(|axis| start[axis] + step * i64::from(axis == along));
+                        (row < self.size[0] && column < self.size[1])
+                            .then(|| row * self.steps[0] + column * self.steps[1] + panel)
+                    };
+                    self.take(&mut trace, (0..count).map(index))?;
                 }
                 trace.end_instruction(self.buffer.arch.lanes());
             }
@@ -204,6 +224,9 @@ impl<'a> Walk<'a> {
         let count = self.buffer.elements_in(bytes)?;
         let pieces = ceil_div(self.size[1], count);
         let lanes = lanes.unwrap_or(pieces).clamp(1, MAX_VISITS);
+        if self.panels * self.size[0] * lanes * ceil_div(pieces, lanes) > MAX_VISITS {
+            return Err(Error::TooLarge);
+        }
         let band = |band| {
             (0..self.size[0] * lanes).map(move |k| [k / lanes, (band * lanes + k % lanes) * count])
         };
@@ -230,116 +253,4 @@ impl<'a> Walk<'a> {
         };
         self.runs(bytes, self.along, std::iter::once((0..lines * length / count).map(start)))
     }
-
-    fn copy(&self, copy: &TiledCopy, access: &Access) -> Result<Trace, Error> {
-        let (atom, side) = (copy.atom(), access.direction.side());
-        let (operand, bits) = (copy.operand(side)?, self.buffer.bits);
-        if let Some(own) = atom.element_bits.filter(|&own| own != bits) {
-            return Err(Error::Misfit(format!(
-                "the copy is of {own}-bit elements, and the layout of {bits}-bit ones"
-            )));
-        } else if let Some(widest) = atom.widest {
-            return self.widest(&operand, i64::from(widest.max(bits) / 8));
-        }
-        let [lanes, values] = atom.layouts[side as usize].modes() else {
-            unreachable!("a side has two modes")
-        };
-        let bytes = ceil_div(values.size() * i64::from(bits), 8);
-        let is_warp_wide = lanes.size() > 1;
-        if is_warp_wide
-            && (lanes.size() != 32
-                || atom.layouts[..2].iter().any(|side| side.modes()[0].cosize() == 1)
-                || atom.layouts[0] == atom.layouts[1])
-        {
-            return Err(Error::Misfit("this instruction does not touch shared memory".into()));
-        } else if is_warp_wide && atom.layouts[side as usize] == atom.layouts[2] {
-            return Err(Error::WrongDirection {
-                name: access.instruction.name(),
-                direction: access.direction,
-            });
-        }
-        // A lane that only repeats an earlier one's line gives no address.
-        let gives: Vec<_> = (0..lanes.size())
-            .map(|lane| (0..lane).all(|other| lanes.at(other) != lanes.at(lane)))
-            .collect();
-        let order = values_of(&operand)?;
-        widest_named(self.buffer, bytes, |bytes| self.threads(&operand, &order, &gives, bytes))
-    }
-
-    /// A compiler may join a thread's values in their own order, or in that of memory.
-    fn widest(&self, operand: &Operand, most: i64) -> Result<Trace, Error> {
-        let own = values_of(operand)?;
-        let (mut by_memory, rows) = (own.clone(), operand.tile()[0]);
-        by_memory
-            .sort_by_key(|&index| if self.along == 1 { (index % rows, index) } else { (index, 0) });
-        let mut last = Err(Error::SplitsElement { bytes: most, bits: self.buffer.bits });
-        for bytes in widths(most) {
-            if self.buffer.elements_in(bytes).is_ok_and(|count| operand.values() % count == 0) {
-                for order in [&own, &by_memory] {
-                    last = self.threads(operand, order, &[true], bytes);
-                    if !matches!(last, Err(Error::BrokenPiece { .. })) {
-                        return last;
-                    }
-                }
-            }
-        }
-        last
-    }
-
-    /// Each warp takes `values` in pieces, in each repeat of the operand's tile. `gives` repeats
-    /// along the lanes.
-    fn threads(
-        &self,
-        operand: &Operand,
-        values: &[i64],
-        gives: &[bool],
-        bytes: i64,
-    ) -> Result<Trace, Error> {
-        let (lanes, tile) = (self.buffer.arch.lanes(), operand.tile());
-        let mut warps = BTreeMap::new();
-        for thread in 0..operand.threads().size() {
-            let number = operand.threads().at(thread) as usize;
-            warps.entry(number / lanes).or_insert(vec![None; lanes])[number % lanes] =
-                gives[number % gives.len()].then(|| operand.layout().modes()[0].at(thread));
-        }
-        let [down, across] = [0, 1].map(|axis| ceil_div(self.size[axis], tile[axis]));
-        let (count, mut trace) =
-            (self.buffer.elements_in(bytes)?, Trace { bytes, ..Trace::default() });
-        for repeat in 0..self.panels * down * across {
-            let (corner, panel) = (
-                [repeat % down * tile[0], repeat / down % across * tile[1]],
-                repeat / down / across,
-            );
-            for (piece, warp) in values
-                .chunks(count as usize)
-                .flat_map(|piece| warps.values().map(move |warp| (piece, warp)))
-            {
-                if trace.addresses.len() as i64 >= MAX_VISITS {
-                    return Err(Error::TooLarge);
-                }
-                for first in warp {
-                    let Some(first) = first else {
-                        trace.skip();
-                        continue;
-                    };
-                    let spot = |value: &i64| {
-                        [
-                            corner[0] + (first + value) % tile[0],
-                            corner[1] + (first + value) / tile[0],
-                        ]
-                    };
-                    self.take(&mut trace, panel, piece.iter().map(spot))?;
-                }
-            }
-        }
-        Ok(trace)
-    }
-}
-
-/// How far each value lies from a thread's first, as an index in the operand's tile.
-fn values_of(operand: &Operand) -> Result<Vec<i64>, Error> {
-    if operand.layout().size() > MAX_VISITS {
-        return Err(Error::TooLarge);
-    }
-    Ok((0..operand.values()).map(|value| operand.layout().modes()[1].at(value)).collect())
 }

@@ -1,0 +1,14 @@
+//! Facts about GPUs: architectures, instructions, bank rules and hardware swizzles.
+
+mod arch;
+mod error;
+mod instruction;
+mod mode;
+mod rules;
+
+pub use arch::{Arch, Archs};
+pub use error::Error;
+pub use instruction::{Direction, Instruction, Major, Space};
+pub use mode::HardwareMode;
+
+pub(crate) use rules::Rule;
