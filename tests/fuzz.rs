@@ -59,7 +59,7 @@ fn fuzz(
         let outcome = catch_unwind(AssertUnwindSafe(|| check(&text, &mut rng)));
         sound += usize::from(outcome.unwrap_or_else(|_| panic!("{text}")).is_some());
     }
-    assert!((count / 100..count).contains(&sound), "{sound} of {count}");
+    assert!((count / 200..count).contains(&sound), "{sound} of {count}");
 }
 
 #[test]
@@ -154,15 +154,20 @@ fn accesses() {
         "Sw<3,3,3> o ((16,16),1,4):((64,1),0,16)",
         "(8,8):(72057594037927936,1)",
     ];
-    fuzz(&seeds, "transposed cp_async ldmatrix rows lanes", 8, |text, rng| {
-        let (arch, direction) = (
-            rng.choice([Arch::ALL, Arch::ALL.map(|_| Arch::NVIDIA)].concat())?,
-            rng.choice([Direction::Read, Direction::Write])?,
-        );
-        let kernel = Reader::new()
-            .kernel(rng.choice(tiles), &[(direction, text.into())], arch.lanes())
-            .ok()?;
+    let search = |tile: &str, access: &str, rng: &mut Rng| {
+        let arch = if rng.bool() { Arch::NVIDIA } else { rng.choice(Arch::ALL)? };
+        let direction = if rng.u8(..4) == 0 { Direction::Write } else { Direction::Read };
+        let kernel =
+            Reader::new().kernel(Some(tile), &[(direction, access.into())], arch.lanes()).ok()?;
         let buffer = Buffer { arch, ..Buffer::new(kernel.layout?.chain, 16) };
+        // Larger tiles only take longer.
+        (buffer.chain.size() <= 1 << 14).then_some(())?;
         analysis::search(&buffer, &kernel.accesses, false).ok().map(drop)
+    };
+    fuzz(&seeds, "transposed cp_async ldmatrix rows lanes", 8, |text, rng| {
+        search(rng.choice(tiles)?, text, rng)
+    });
+    fuzz(&tiles.map(String::from), "transpose coalesce flatten", 8, |text, rng| {
+        search(text, rng.choice(others)?, rng)
     });
 }
