@@ -72,5 +72,11 @@ fn main() -> ExitCode {
     compare::<u16>(&mut report, [TILES, "RowMajor"], &[4096, 4096], copy());
     compare::<f32>(&mut report, ["(4001,4001):(4003,1)", "RowMajor"], &[4001, 4001], copy());
     compare(&mut report, ["RowMajor", "ColumnMajor"], &[4096, 4096], ("ndarray", transpose, 2.0));
+    let turns = ["RowMajor", "ColumnMajor"];
+    compare::<f32>(&mut report, turns, &[4096, 4096], ("copy", copy().1, 0.7));
+    compare::<f32>(&mut report, ["RowMajor", "ColumnMajor(stride=4010)"], &[4003, 3989], copy());
+    compare::<f64>(&mut report, turns, &[3000, 2000], copy());
+    compare::<f32>(&mut report, ["TensorNCHW", "TensorNHWC"], &[32, 56, 56, 96], copy());
+    compare::<f32>(&mut report, ["TensorNHWC", "TensorNCHW"], &[32, 56, 56, 96], copy());
     report.finish()
 }

@@ -17,7 +17,7 @@ use tilescope::{Grid, Reader};
 const SIDES: [i64; 3] = [8, 128, 408];
 
 /// The first is the one that the others are held against.
-fn layouts(n: i64) -> [(&'static str, String); 8] {
+fn layouts(n: i64) -> [(&'static str, String); 10] {
     let (h, q) = (n / 2, n / 4);
     [
         ("row-major", format!("({n},{n}):({n},1)")),
@@ -25,6 +25,8 @@ fn layouts(n: i64) -> [(&'static str, String); 8] {
         ("rank 5", format!("({q},{h},2,2,2):({h},1,{},{},{})", q * h, 2 * q * h, 4 * q * h)),
         ("nested", format!("((2,(2,{q})),((2,2),{q})):((1,(8,{})),((2,4),16))", 16 * q)),
         ("overlapping", format!("({n},{n}):({h},1)")),
+        ("interleaved", format!("({n},{n}):({},{n})", n + 1)),
+        ("tiny panels", format!("(2,2,{h},{h}):(1,2,4,{})", 4 * h)),
         ("negative", format!("({n},{n}):(-{n},1)")),
         ("huge stride", format!("({n},{n}):(1099511627776,1)")),
         ("two swizzles", format!("Sw<2,1,7> o Sw<3,3,3> o ({n},{n}):({n},1)")),
@@ -121,6 +123,20 @@ fn main() -> ExitCode {
             cells.extend([worst.1, format!("{:.1}", worst.0)]);
             report.row(&cells, "4×", worst.0 <= 4.0);
         }
+    }
+    // Text goes on to sizes that no picture has.
+    for (view, text, plain) in [
+        ("memory", "(8192,8192):(8193,8192)", "(8192,8192):(8192,1)"),
+        ("memory", "(3000,2000):(4999,5003)", "(3000,2000):(2000,1)"),
+        ("logical", "(2,2,4,512,512):(1,2,4,16,8192)", "(2048,2048):(2048,1)"),
+    ] {
+        let [own, usual] = [text, plain].map(|text| {
+            let (ms, bytes) = time(text, view == "memory", "plain").expect("within the limits");
+            ms / bytes
+        });
+        let cells =
+            [view, "plain", "", "", "", &format!("`{text}`"), &format!("{:.1}", own / usual)];
+        report.row(&cells.map(String::from), "4×", own / usual <= 4.0);
     }
     report.finish()
 }

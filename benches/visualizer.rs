@@ -41,12 +41,33 @@ fn main() -> ExitCode {
         report.row(&cells, &format!("{ratio}×"), old.ms / new.ms >= ratio && new.mib < MAX_MIB);
     };
     for (class, vector) in CLASSES {
-        compare(&format!("'{class}' --extent=2048,2048"), (3, 9), 50.0);
-        compare(&format!("'{class}' --extent=2048,2048 --vectorize={vector}"), (3, 9), 50.0);
+        compare(&format!("'{class}' --extent=2048,2048"), (3, 9), 100.0);
+        compare(&format!("'{class}' --extent=2048,2048 --vectorize={vector}"), (3, 9), 100.0);
     }
-    AWKWARD.iter().for_each(|line| compare(line, (3, 9), 40.0));
-    compare("RowMajor --extent=16,16", (300, 1), 1.0);
-    compare("'TensorOpMultiplicandCongruous<64,16>' --extent=16,16", (300, 1), 1.0);
+    AWKWARD.iter().for_each(|line| compare(line, (3, 9), 100.0));
+    compare("RowMajor --extent=16,16", (300, 1), 1.1);
+    compare("'TensorOpMultiplicandCongruous<64,16>' --extent=16,16", (300, 1), 1.1);
+
+    let folder = tempfile::tempdir().unwrap();
+    let line = "'TensorOpMultiplicand<16,64>' --extent=4096,2048";
+    let in_shell = |script: String| {
+        let mut shell = command("sh", "-c");
+        shell.arg(script).arg(TILESCOPE).current_dir(&folder);
+        shell
+    };
+    assert!(in_shell(format!("\"$0\" {line} > drawn")).status().unwrap().success());
+    for (sink, end) in [("a pipe", "| cat > /dev/null"), ("a file", "> copy; rm copy")] {
+        let [copy, ours] = ["cat drawn".into(), format!("\"$0\" {line}")]
+            .map(|start| (in_shell(format!("{start} {end}")), 1));
+        let [copy, ours] = side_by_side(15, [copy, ours]);
+        let cells = [
+            format!("`{line}`, into {sink}"),
+            format!("`cat`, {:.1} ms", copy.ms),
+            format!("{:.1} ms", ours.ms),
+            format!("{:.2}", copy.ms / ours.ms),
+        ];
+        report.row(&cells, "0.91×", ours.ms <= 1.1 * copy.ms);
+    }
 
     for class in ["RowMajor", "'TensorOpMultiplicand<16,64>'"] {
         let line = format!("{class} --extent=16384,16384");

@@ -134,8 +134,7 @@ fn output_replaces_only_a_file_that_it_may_write() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_lack_of_memory_is_called_that() {
-    let line =
-        "ulimit -v 1000000; exec \"$0\" '(400,400,400):(200003,200019,200043)' --view=memory";
+    let line = "ulimit -v 1000000; exec \"$0\" 'Sw<1,0,1> o (400,400,400):(200003,200019,200043)' --view=memory";
     let mut shell = std::process::Command::new("sh");
     let run = support::finish(shell.args(["-c", line, env!("CARGO_BIN_EXE_tilescope")]), b"");
     assert!(run.stderr.contains("out of memory"), "{}", run.stderr);

@@ -2,7 +2,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::digits::{Digits, Interval};
-use super::map::Step;
+use super::step::Step;
 use super::{Error, IntTuple, Layout, Swizzle, in_range};
 
 const MAX_STAGES: usize = 64;
@@ -250,6 +250,30 @@ impl Chain {
         Ok(self.outer.iter().fold(offset, |offset, stage| stage.at(offset)))
     }
 
+    /// The stride of each axis, if the layout is no more than those and a constant.
+    pub(crate) fn plain_strides(&self) -> Option<Vec<i64>> {
+        let stride = |(mode, &extent): (&Layout, &i64)| match mode.modes_covering(extent)[..] {
+            _ if extent == 1 => Some(0),
+            [only] => Some(only.stride),
+            _ => None,
+        };
+        let strides = self.inner.modes().iter().zip(&self.extent).map(stride);
+        strides.collect::<Option<_>>().filter(|_| matches!(self.outer[..], [] | [Stage::Offset(_)]))
+    }
+
+    /// Where the [slots](Self::slots) start. For most layouts this takes no search.
+    pub(crate) fn first_slot(&self) -> Result<i64, Error> {
+        let is_forward = |stage: &Stage| match stage {
+            Stage::Layout(layout) => layout.runs_forwards(),
+            Stage::Swizzle(_) => true,
+            Stage::Offset(constant) => *constant >= 0,
+        };
+        if self.inner.runs_forwards() && self.outer.iter().all(is_forward) {
+            return Ok(0);
+        }
+        Ok(self.slots()?.start)
+    }
+
     /// How far the first step along `axis` moves, or very far if there is no such step.
     pub(crate) fn first_step(&self, axis: usize) -> u64 {
         let offset = |by| {
@@ -263,6 +287,29 @@ impl Chain {
         let mut axes: Vec<_> = (0..self.rank()).rev().collect();
         axes.sort_by_key(|&axis| self.first_step(axis).wrapping_sub(1));
         axes
+    }
+
+    /// The axes in the same order in memory, with no gap but what rounds a line up to `multiple` elements.
+    pub(crate) fn packed(&self, multiple: i64) -> Result<Self, Error> {
+        Self::packed_in_order(self.extent(), &self.axes_by_step(), multiple)
+    }
+
+    /// `axes` run from fastest to slowest.
+    pub(crate) fn packed_in_order(
+        extent: &[i64],
+        axes: &[usize],
+        multiple: i64,
+    ) -> Result<Chain, Error> {
+        let (mut stride, mut next) = (vec![0; extent.len()], 1);
+        for &axis in axes {
+            let span = in_range(i128::from(next) * i128::from(extent[axis]))?;
+            (stride[axis], next) = (next, super::ceil_div(span, multiple) * multiple);
+        }
+        Ok(match (extent, &stride[..]) {
+            (&[size], &[stride]) => Layout::leaf(size, stride)?,
+            _ => Layout::new(extent, &stride[..])?,
+        }
+        .into())
     }
 
     /// The coordinate at a place in row-major order.

@@ -4,7 +4,8 @@ use std::iter::Sum;
 use std::ops::Range;
 
 use super::digits::Digits;
-use super::map::{HOLE, Step};
+use super::scatter::Scatter;
+use super::step::{HOLE, Step};
 use super::table::Table;
 use super::{Chain, Error, Field, Map, Mode, Packing, Stage};
 
@@ -64,6 +65,7 @@ enum Method {
         sheets: Vec<Map>,
         cropped: Vec<Field>,
     },
+    Scatter(Scatter),
     Table(Table),
 }
 
@@ -77,16 +79,33 @@ impl Chain {
     /// The inverse on `slots`. It costs nothing, however many slots there are, unless the strides
     /// overlap many times over. Then it is a table, limited to [`MAX_TABLE`](super::MAX_TABLE).
     pub fn inverse(&self, slots: Range<i64>) -> Result<Inverse, Error> {
-        let Some(Undoing { sheets, packing }) = self.undo(MAX_SHEETS)? else {
-            return self.table_inverse(slots);
-        };
+        self.direct_inverse(&slots)?.map_or_else(|| self.table_inverse(slots), Ok)
+    }
+
+    fn direct_inverse(&self, slots: &Range<i64>) -> Result<Option<Inverse>, Error> {
+        let Some(Undoing { sheets, packing }) = self.undo(MAX_SHEETS)? else { return Ok(None) };
         let lowest = self.outer_steps().1.low;
         let sheets = sheets.into_iter().map(|steps| Map::new(steps, lowest)).collect();
-        Ok(Inverse {
-            slots,
-            method: Method::Direct { sheets, cropped: packing.cropped() },
+        let method = Method::Direct { sheets, cropped: packing.cropped() };
+        Ok(Some(Inverse { slots: slots.clone(), packing, method }))
+    }
+
+    /// [`inverse`](Self::inverse) for a caller that takes thousands of slots at a time, which can
+    /// more often do without a table.
+    pub(crate) fn inverse_in_bulk(&self, slots: Range<i64>) -> Result<Inverse, Error> {
+        self.direct_inverse(&slots)?
+            .or(self.scatter_inverse(&slots)?)
+            .map_or_else(|| self.table_inverse(slots), Ok)
+    }
+
+    pub(super) fn scatter_inverse(&self, slots: &Range<i64>) -> Result<Option<Inverse>, Error> {
+        let packing = Packing::new(self.extent(), self.extent())?;
+        let scatter = Scatter::new(self, &packing);
+        Ok(scatter.map(|scatter| Inverse {
+            slots: slots.clone(),
             packing,
-        })
+            method: Method::Scatter(scatter),
+        }))
     }
 
     /// Whether in every stage each stride passes all that the smaller ones reach. If so, no two
@@ -142,6 +161,19 @@ impl Chain {
     }
 }
 
+/// Makes holes of the coordinates that lie past the extent of one of `fields`.
+fn crop(coordinates: &mut [i64], fields: &[Field]) {
+    // Few lie near the edge, and no number exceeds the union of the bits of all.
+    let union = coordinates.iter().fold(0, |union, coordinate| union | coordinate);
+    for field in fields.iter().filter(|field| field.of(union) >= field.extent) {
+        let (bits, last) = (field.mask << field.shift, (field.extent - 1) << field.shift);
+        for coordinate in coordinates.iter_mut() {
+            // Sets the sign bit without a branch.
+            *coordinate |= (last - (*coordinate & bits)) & i64::MIN;
+        }
+    }
+}
+
 impl Inverse {
     /// The first coordinate whose offset is `slot`, if there is one and `slot` is in the range.
     pub fn coordinate(&self, slot: i64) -> Option<Vec<i64>> {
@@ -176,16 +208,14 @@ impl Inverse {
     /// Fills in the slots from `start`, which must all be in the range.
     pub(crate) fn fill(&self, start: i64, slots: Slots<'_>) {
         let (sheets, cropped) = match &self.method {
+            Method::Scatter(scatter) => return scatter.fill(start, slots),
             Method::Table(table) => return table.fill(start, slots),
             Method::Direct { sheets, cropped } => (sheets, cropped),
         };
         let fill = |sheet: &Map, coordinates: &mut [i64]| {
             sheet.fill(start, coordinates);
-            for field in cropped {
-                for coordinate in coordinates.iter_mut() {
-                    // Sets the sign bit if it is past the extent, without a branch.
-                    *coordinate |= (field.extent - 1 - field.of(*coordinate)) & i64::MIN;
-                }
+            if !cropped.is_empty() {
+                coordinates.chunks_mut(256).for_each(|some| crop(some, cropped));
             }
         };
         fill(&sheets[0], slots.firsts);

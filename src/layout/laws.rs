@@ -103,7 +103,7 @@ fn the_table_of_offsets_and_its_bounds_follow_the_definition() {
 }
 
 #[test]
-fn both_inverses_undo_the_layout() {
+fn all_inverses_undo_the_layout() {
     let (mut rng, mut direct) = (Rng::with_seed(8), 0);
     for chain in chains() {
         let all = chain.slots().unwrap();
@@ -122,6 +122,8 @@ fn both_inverses_undo_the_layout() {
             Collisions::among(&expected.values().map(|&(_, others)| others).collect::<Vec<_>>());
         for inverse in
             [chain.inverse(slots.clone()).unwrap(), chain.table_inverse(slots.clone()).unwrap()]
+                .into_iter()
+                .chain(chain.scatter_inverse(&slots).unwrap())
         {
             assert_eq!(
                 contents(&inverse, slots.clone(), &mut rng),
@@ -239,5 +241,34 @@ fn the_first_difference_is_the_first() {
             let expected = pairs.find(|(a, b)| a != b).map(|((coordinate, _), _)| coordinate);
             assert_eq!(a.first_difference(&b), Ok(expected), "{a} and {b}");
         }
+    }
+}
+
+#[test]
+fn a_large_relayout_puts_each_element_in_its_place() {
+    let mut rng = Rng::with_seed(12);
+    for _ in 0..60 {
+        let [rows, columns, run] =
+            [rng.i64(1..400), rng.i64(1..400), [1, 1, 2, 3, 4][rng.usize(..5)]];
+        let mut chain = |is_turned: bool| {
+            let (pad, sign) = (rng.i64(0..3), if rng.u8(..5) == 0 { -1 } else { 1 });
+            let [a, b] = if is_turned { [1, rows + pad] } else { [columns + pad, 1] };
+            let plain = Chain::from(
+                Layout::new([rows, columns, run], [sign * a * run, b * run, 1]).unwrap(),
+            );
+            let swizzle = Swizzle::new(rng.i64(0..4), rng.i64(0..4), 4).unwrap();
+            if rng.bool() { plain } else { plain.then(Stage::Swizzle(swizzle)).unwrap() }
+        };
+        let (from, to) = (chain(false), chain(true));
+        let (source, slots): (Vec<_>, _) = (from.slots().unwrap().collect(), to.slots().unwrap());
+        let (mut target, mut expected) =
+            (vec![i64::MIN; slots.clone().count()], vec![i64::MIN; slots.clone().count()]);
+        super::relayout(&source, &from, &mut target, &to).unwrap();
+        for (place, &offset) in (0..).zip(&to.offsets().unwrap()) {
+            let coordinate = to.coordinate_at(place);
+            assert_eq!(to.offset(&coordinate), Ok(offset), "{to}");
+            expected[(offset - slots.start) as usize] = from.offset(&coordinate).unwrap();
+        }
+        assert!(target == expected, "{from} to {to}");
     }
 }

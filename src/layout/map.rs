@@ -4,80 +4,17 @@
 //! the same plus a constant, and so on for a long way. Each step can tell how far its own part of
 //! that holds, so [`Map::fill`] evaluates a few inputs and makes the rest by addition.
 
-use super::digits::{Copies, Digits, Image, Interval};
-use super::{Swizzle, gcd, in_range};
+use std::sync::OnceLock;
 
-/// What an inverse gives for an unused slot. Adding any step to it leaves it negative.
-pub(super) const HOLE: i64 = i64::MIN / 2;
+use super::digits::{Copies, Digits, Image, Interval};
+use super::gcd;
+use super::step::{HOLE, Step};
 
 /// Longer periods would not fit in the blocks that callers fill.
 const MAX_PERIOD: i64 = 1 << 12;
 
 /// The longest period whose inputs are followed one by one.
 const MAX_POINTS: i64 = 1 << 8;
-
-#[derive(Clone, Debug)]
-pub(super) enum Step {
-    Digits(Digits),
-    Swizzle(Swizzle),
-    Add(i64),
-}
-
-impl Step {
-    pub fn at(&self, input: i64) -> Option<i64> {
-        match self {
-            Step::Digits(digits) => digits.at(input),
-            Step::Swizzle(swizzle) => Some(swizzle.apply(input)),
-            Step::Add(constant) => in_range(i128::from(input) + i128::from(*constant)).ok(),
-        }
-    }
-
-    /// Bounds on the outputs of `inputs`, exact for a single input.
-    pub fn hull(&self, inputs: Interval) -> Interval {
-        match self {
-            Step::Digits(digits) => digits.hull(inputs),
-            Step::Add(constant) => inputs.plus(Interval::point(*constant)),
-            Step::Swizzle(swizzle) => {
-                let changing = bits_through(inputs.low ^ inputs.high);
-                // Any target bit that changes, or whose source changes, may take either value.
-                let source = changing & swizzle.source_mask();
-                let unknown = (swizzle.target_mask() & changing) | (swizzle.apply(source) ^ source);
-                let free = bits_through(unknown);
-                let ends = [inputs.low, inputs.high].map(|end| swizzle.apply(end));
-                Interval { low: ends[0] & !free, high: ends[1] | free }
-            }
-        }
-    }
-
-    fn image(&self, copies: Copies) -> Image {
-        let Copies { first, step, mut count } = copies;
-        match self {
-            Step::Digits(digits) if step != 0 => return digits.image(copies),
-            Step::Swizzle(swizzle) if step != 0 => {
-                // The step leaves the bits below its own alone, and must not carry into those above.
-                let above = (swizzle.source_mask() | swizzle.target_mask()) & -(step & -step);
-                let block = above & -above;
-                if block != 0 {
-                    let within = first.plus(Interval::point(-(first.low & -block)));
-                    if within.high >= block {
-                        return Image::Broken;
-                    }
-                    count = count.min(within.copies_within(block, step));
-                }
-            }
-            Step::Add(_) if self.at(first.low).and(self.at(first.high)).is_none() => {
-                return Image::Broken;
-            }
-            _ => {}
-        }
-        Image::Copies(Copies { first: self.hull(first), step, count })
-    }
-}
-
-/// Every bit up to the highest of `bits`.
-fn bits_through(bits: i64) -> i64 {
-    u64::MAX.checked_shr(bits.leading_zeros()).unwrap_or(0) as i64
-}
 
 /// A block length at which values tend to repeat. Periods affect only the speed.
 #[derive(Clone, Copy, Debug)]
@@ -96,22 +33,68 @@ pub(crate) struct Map {
     scale: i64,
     /// Rising.
     periods: Vec<Period>,
+    /// Where the periods were tried out, and how many inputs the best of them covered.
+    start: i64,
+    reach: i64,
+    peeled: OnceLock<Option<Box<Peeled>>>,
+}
+
+/// A map without the swizzles at its ends. Rows of odd length cut across a swizzle, so that together
+/// the two hardly repeat; apart, the rows do, and the swizzle is quick to apply to each value.
+#[derive(Clone, Debug)]
+struct Peeled {
+    before: Vec<Step>,
+    middle: Map,
+    after: Vec<Step>,
+}
+
+impl Peeled {
+    fn of(map: &Map) -> Option<Box<Self>> {
+        let is_digits = |step: &Step| matches!(step, Step::Digits(_));
+        let (first, last) =
+            (map.steps.iter().position(is_digits)?, map.steps.iter().rposition(is_digits)?);
+        let (before, after) = (map.steps[..first].to_vec(), map.steps[last + 1..].to_vec());
+        before.iter().chain(&after).find(|step| matches!(step, Step::Swizzle(_)))?;
+        let start = before.iter().try_fold(map.start, |value, step| step.at(value))?;
+        let middle = Map::new(map.steps[first..=last].into(), start);
+        (middle.reach >= 4 * map.reach).then(|| Box::new(Self { before, middle, after }))
+    }
+
+    /// Does nothing, and says so, if the swizzles in front scatter the inputs too widely.
+    fn fill(&self, start: i64, values: &mut [i64]) -> bool {
+        let inputs = Interval { low: start, high: start + values.len() as i64 - 1 };
+        let hull = self.before.iter().fold(inputs, |hull, step| step.hull(hull));
+        if hull.width() > 4 * values.len() as i64 {
+            return false;
+        }
+        let mut middle = vec![0; hull.width() as usize + 1];
+        self.middle.fill(hull.low, &mut middle);
+        values.iter_mut().zip(start..).for_each(|(value, input)| *value = input);
+        self.before.iter().for_each(|step| step.apply(values));
+        values.iter_mut().for_each(|value| *value = middle[(*value - hull.low) as usize]);
+        self.after.iter().for_each(|step| step.apply(values));
+        true
+    }
 }
 
 impl Map {
     /// `start` is where to try out periods: an input at the start of the pattern.
     pub(super) fn new(steps: Vec<Step>, start: i64) -> Self {
-        Self { steps, scale: 1, periods: Vec::new() }.with_periods(start)
+        Self { start, ..Self::bare(steps) }.with_periods()
+    }
+
+    fn bare(steps: Vec<Step>) -> Self {
+        Self { steps, scale: 1, periods: Vec::new(), start: 0, reach: 2, peeled: OnceLock::new() }
     }
 
     /// The longest run, up to `most`, that `steps` are known to keep whole, and the map from a run's
     /// number to the value of its first input.
     pub(super) fn of_runs(mut steps: Vec<Step>, most: i64) -> (Self, i64) {
         steps.retain(|step| !matches!(step, Step::Add(0)));
-        let map = Self { steps, scale: 1, periods: Vec::new() };
+        let map = Self::bare(steps);
         let run = map.run();
         let scale = (1..=run.min(most)).rev().find(|divisor| run % divisor == 0).unwrap_or(1);
-        (Self { scale, ..map }.with_periods(0), scale)
+        (Self { scale, ..map }.with_periods(), scale)
     }
 
     /// A number whose every divisor n keeps runs whole: the n inputs from any multiple of n are all
@@ -145,9 +128,9 @@ impl Map {
         lens
     }
 
-    fn with_periods(mut self, start: i64) -> Self {
+    fn with_periods(mut self) -> Self {
         // A period earns its place by reaching much further than the shorter ones do.
-        let mut reach = 2;
+        let (start, mut reach) = (self.start, self.reach);
         for len in self.likely_periods(MAX_PERIOD) {
             let earned = [(false, 2), (true, 8)].into_iter().find_map(|(by_points, fewest)| {
                 let period = Period { len, by_points };
@@ -161,7 +144,7 @@ impl Map {
                 self.periods.push(period);
             }
         }
-        self
+        Self { reach, ..self }
     }
 
     /// The value at `input`, or [`HOLE`].
@@ -176,7 +159,11 @@ impl Map {
 
     /// Law: afterwards `values[k]` is `at(start + k)`, or both are holes.
     pub fn fill(&self, start: i64, values: &mut [i64]) {
-        self.fill_by(&self.periods, start, values);
+        let is_worth_peeling = self.scale == 1 && self.reach < 1 << 10 && values.len() >= 1 << 7;
+        let peeled = is_worth_peeling.then(|| self.peeled.get_or_init(|| Peeled::of(self)));
+        if !peeled.and_then(Option::as_ref).is_some_and(|peeled| peeled.fill(start, values)) {
+            self.fill_by(&self.periods, start, values);
+        }
     }
 
     fn fill_by(&self, periods: &[Period], mut start: i64, mut values: &mut [i64]) {
@@ -188,7 +175,11 @@ impl Map {
         };
         let len = period.len as usize;
         while values.len() > len {
-            let (count, step) = self.repeats(start, period, values.len().div_ceil(len) as i64);
+            // A block that straddles a carry repeats less often, and costs twice as much to make.
+            let (len, (count, step)) = match self.short_of_a_block(start, period.len) {
+                Some(part) => (part as usize, (1, 0)),
+                None => (len, self.repeats(start, period, values.len().div_ceil(len) as i64)),
+            };
             let (block, rest) = values.split_at_mut(values.len().min(count as usize * len));
             self.fill_by(shorter, start, &mut block[..len]);
             repeat(block, len, step);
@@ -196,6 +187,18 @@ impl Map {
             values = rest;
         }
         self.fill_by(shorter, start, values);
+    }
+
+    /// The inputs from `start` up to where the first step's next block of `len` begins, unless they
+    /// are such a block.
+    fn short_of_a_block(&self, start: i64, len: i64) -> Option<i64> {
+        let [Step::Digits(digits), ..] = &self.steps[..] else { return None };
+        let (mut rest, mut room) = (Some(start).filter(|_| len > 1 && self.scale == 1)?, len);
+        for weight in digits.weights().filter(|&weight| weight > len).chain([len]) {
+            rest = rest.rem_euclid(weight);
+            room = room.min(weight - rest);
+        }
+        (room < len).then_some(room)
     }
 
     /// [`repeats`](Self::repeats) of a block of `len` inputs, judged by its bounds.
@@ -209,13 +212,7 @@ impl Map {
         let (parts, width) = if period.by_points { (period.len, 0) } else { (1, period.len - 1) };
         let mut common = None;
         for low in start..start + parts {
-            let first = Interval { low, high: low + width }.times(self.scale);
-            let copies = Copies { first, step: period.len * self.scale, count: wanted };
-            let follow = |image, step: &Step| match image {
-                Image::Copies(copies) if copies.count > 1 => step.image(copies),
-                other => other,
-            };
-            match self.steps.iter().fold(Image::Copies(copies), follow) {
+            match self.follow(Interval { low, high: low + width }, period.len, wanted) {
                 Image::Holes(count @ 2..) => wanted = count,
                 Image::Copies(Copies { count: count @ 2.., step, .. })
                     if *common.get_or_insert(step) == step =>
@@ -226,6 +223,16 @@ impl Map {
             }
         }
         (wanted, common.unwrap_or(0))
+    }
+
+    /// What becomes of `count` copies of `inputs`, each `step` past the one before.
+    pub(super) fn follow(&self, inputs: Interval, step: i64, count: i64) -> Image {
+        let copies = Copies { first: inputs.times(self.scale), step: step * self.scale, count };
+        let follow = |image, step: &Step| match image {
+            Image::Copies(copies) if copies.count > 1 => step.image(copies),
+            other => other,
+        };
+        self.steps.iter().fold(Image::Copies(copies), follow)
     }
 }
 

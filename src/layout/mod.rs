@@ -18,7 +18,10 @@ mod mode;
 mod offsets;
 mod packing;
 mod relayout;
+mod runs;
+mod scatter;
 mod simplify;
+mod step;
 mod strided;
 mod swizzle;
 mod table;
@@ -59,11 +62,14 @@ pub(crate) fn gcd(a: i64, b: i64) -> i64 {
 }
 
 /// A table can take gigabytes, so a lack of memory is an error and not an abort.
+pub(crate) fn reserved<T>(len: usize) -> Result<Vec<T>, Error> {
+    let mut values = Vec::new();
+    let lacking = |_| Error::OutOfMemory(len.saturating_mul(size_of::<T>()) >> 20);
+    values.try_reserve_exact(len).map_err(lacking).map(|()| values)
+}
+
 pub(crate) fn zeros<T: Copy + Default>(len: usize) -> Result<Vec<T>, Error> {
     // `vec!` cannot fail, but takes pages that are zero already and so costs nothing until used.
-    let lacking = |_| Error::OutOfMemory(len.saturating_mul(size_of::<T>()) >> 20);
-    let mut trial = Vec::<T>::new();
-    trial.try_reserve_exact(len).map_err(lacking)?;
-    drop(std::hint::black_box(trial));
+    drop(std::hint::black_box(reserved::<T>(len)?));
     Ok(vec![T::default(); len])
 }

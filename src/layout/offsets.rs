@@ -6,7 +6,7 @@ use ndarray::ArrayD;
 use rayon::prelude::*;
 
 use super::digits::Digits;
-use super::map::Step;
+use super::step::Step;
 use super::{Chain, Error, MAX_TABLE, Map, Mode, zeros};
 
 /// How many offsets one parallel task makes.

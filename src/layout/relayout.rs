@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::digits::Digits;
+use super::digits::{Copies, Digits, Image, Interval};
 use super::inverse::Undoing;
-use super::map::Step;
+use super::runs::{self, SIDE};
+use super::step::Step;
 use super::{Chain, Error, IntTuple, Map, Mode};
 
 /// The bytes of the target that one task writes, at least.
@@ -120,8 +121,8 @@ impl Plan {
             .filter(|&axis| from.first_step(axis) >= run as u64)
             .min_by_key(|&axis| from.first_step(axis));
         let line_runs = nearest.map_or(0, |axis| to.first_step(axis) as usize / run);
-        Ok(Some(if run_bytes < CACHE_LINE && (BATCH / 4..1 << 24).contains(&line_runs) {
-            let lines = (4 * CACHE_LINE / run_bytes).max(task_runs / line_runs);
+        Ok(Some(if run_bytes < CACHE_LINE && (SIDE / 2..1 << 24).contains(&line_runs) {
+            let lines = SIDE.max(task_runs / line_runs);
             Self { sources, run, line_runs, task_runs: lines * line_runs }
         } else {
             Self { sources, run, line_runs: task_runs, task_runs }
@@ -130,33 +131,55 @@ impl Plan {
 
     /// Fills `target`, which starts at run number `first`.
     fn copy<T: Copy>(&self, source: &[T], target: &mut [T], first: usize) {
-        let batch = if self.line_runs < self.task_runs { BATCH / 4 } else { BATCH };
-        let mut starts = [0; BATCH];
-        for column in (0..self.line_runs).step_by(batch) {
-            for (line, slots) in target.chunks_mut(self.line_runs * self.run).enumerate() {
-                let Some(slots) = slots.get_mut(column * self.run..) else { continue };
-                let starts = &mut starts[..batch.min(slots.len() / self.run)];
-                self.sources.fill((first + line * self.line_runs + column) as i64, starts);
-                // A short run is copied far faster if its length is known at compile time.
-                match self.run {
-                    1 => gather(source, slots, starts, 1),
-                    2 => gather(source, slots, starts, 2),
-                    4 => gather(source, slots, starts, 4),
-                    8 => gather(source, slots, starts, 8),
-                    16 => gather(source, slots, starts, 16),
-                    32 => gather(source, slots, starts, 32),
-                    run => gather(source, slots, starts, run),
-                }
-            }
+        // A short run is copied far faster if its length is known at compile time.
+        match self.run {
+            1 => self.copy_by::<T, 1>(source, target, first),
+            2 => self.copy_by::<T, 2>(source, target, first),
+            4 => self.copy_by::<T, 4>(source, target, first),
+            8 => self.copy_by::<T, 8>(source, target, first),
+            16 => self.copy_by::<T, 16>(source, target, first),
+            32 => self.copy_by::<T, 32>(source, target, first),
+            _ => self.copy_by::<T, 1>(source, target, first),
         }
     }
-}
 
-#[inline(always)]
-fn gather<T: Copy>(source: &[T], target: &mut [T], starts: &[i64], run: usize) {
-    for (slots, &start) in target.chunks_exact_mut(run).zip(starts) {
-        if let Ok(start) = usize::try_from(start) {
-            slots.copy_from_slice(&source[start..start + run]);
+    fn copy_by<T: Copy, const RUN: usize>(&self, source: &[T], target: &mut [T], first: usize) {
+        let (run, line) = (self.run, self.line_runs * self.run);
+        let batch = if self.line_runs < self.task_runs { BATCH / 4 } else { BATCH };
+        let (mut starts, mut square) = ([0; BATCH], None);
+        for column in (0..self.line_runs).step_by(batch) {
+            let (mut at, width) = (column * run, batch.min(self.line_runs - column));
+            while at < target.len() {
+                let (slots, low) = (&mut target[at..], (first + at / run) as i64);
+                let starts = &mut starts[..width.min(slots.len() / run)];
+                self.sources.fill(low, starts);
+                // The next lines often take the same runs, each time a step further on in the source.
+                let whole = SIDE.min((slots.len() + line - width * run) / line);
+                let inputs = Interval { low, high: low + width as i64 - 1 };
+                let (lines, step) =
+                    match self.sources.follow(inputs, self.line_runs as i64, whole as i64) {
+                        Image::Copies(Copies { count: count @ 2.., step: step @ 0.., .. }) => {
+                            (count as usize, step as usize)
+                        }
+                        _ => (1, 0),
+                    };
+                if step == RUN && run == RUN && lines >= SIDE / 4 {
+                    let square = square.get_or_insert_with(|| vec![source[0]; SIDE * SIDE * RUN]);
+                    for (k, starts) in starts.chunks(SIDE).enumerate() {
+                        let slots = &mut slots[k * SIDE * run..];
+                        runs::turn::<T, RUN>(source, starts, [lines, line], slots, square);
+                    }
+                } else {
+                    for (k, slots) in slots.chunks_mut(line).take(lines).enumerate() {
+                        let source = source.get(k * step..).unwrap_or_default();
+                        match run == RUN {
+                            true => runs::gather(source, starts, slots, RUN),
+                            false => runs::gather(source, starts, slots, run),
+                        }
+                    }
+                }
+                at += lines * line;
+            }
         }
     }
 }

@@ -174,6 +174,14 @@ impl Layout {
         leaves
     }
 
+    /// Whether no stride is negative.
+    pub(super) fn runs_forwards(&self) -> bool {
+        match &self.node {
+            Node::Stride(stride) => *stride >= 0,
+            Node::Modes(modes) => modes.iter().all(Self::runs_forwards),
+        }
+    }
+
     fn for_each_leaf(&self, visit: &mut impl FnMut(Mode)) {
         match self.as_leaf() {
             Some(leaf) => visit(leaf),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::digits::{Digits, Interval};
-use super::map::{HOLE, Step};
+use super::step::{HOLE, Step};
 use super::{Chain, Error, MAX_TABLE, Map, Mode, Packing, Slots, zeros};
 
 /// How many elements are evaluated at a time.

@@ -15,30 +15,37 @@ use crate::text;
 
 macro_rules! embed {
     ($($file:literal),* $(,)?) => {
-        [$(($file, include_str!(concat!("../../layouts/", $file)))),*]
+        [$(LazyLock::new(|| index_built_in($file, include_str!(concat!("../../layouts/", $file))))),*]
     };
 }
 
 const COPIES: &str = "nvidia/copy.layouts";
 
-/// Indexed on first use. A definition is parsed only when its name is used.
-static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let files = embed![
-        "cutlass/matrix.layouts",
-        "cutlass/tensor.layouts",
-        "cutlass/tensor_op.layouts",
-        "cutlass/volta.layouts",
-        "nvidia/smem.layouts",
-        "nvidia/mma.layouts",
-        "nvidia/wgmma.layouts",
-        "nvidia/copy.layouts",
-        "amd/mma.layouts",
-    ];
-    let source = |(file, text): (&str, &'static str)| {
-        Arc::new(Source { file: Some(file.into()), text: Cow::Borrowed(text), is_built_in: true })
-    };
-    files.into_iter().flat_map(|file| index(&source(file))).collect()
-});
+/// Each file is indexed on first use, and a definition is parsed only when its name is used. No two
+/// files define the same name.
+static BUILT_IN: [LazyLock<Vec<Entry>>; 9] = embed![
+    "cutlass/matrix.layouts",
+    "cutlass/tensor.layouts",
+    "cutlass/tensor_op.layouts",
+    "cutlass/volta.layouts",
+    "nvidia/smem.layouts",
+    "nvidia/mma.layouts",
+    "nvidia/wgmma.layouts",
+    "nvidia/copy.layouts",
+    "amd/mma.layouts",
+];
+
+fn index_built_in(file: &str, text: &'static str) -> Vec<Entry> {
+    index(&Arc::new(Source {
+        file: Some(file.into()),
+        text: Cow::Borrowed(text),
+        is_built_in: true,
+    }))
+}
+
+fn built_in() -> impl Iterator<Item = &'static Entry> {
+    BUILT_IN.iter().flat_map(|file| file.iter())
+}
 
 /// One definition in the catalogue.
 #[derive(Clone, Debug)]
@@ -178,12 +185,15 @@ impl Catalogue {
 
     /// Every definition, a user's first.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.added.iter().chain(&*BUILT_IN).filter(|entry| !entry.is_private)
+        self.added
+            .iter()
+            .chain(built_in().map(|entry| entry as &Entry))
+            .filter(|entry| !entry.is_private)
     }
 
     /// The name of each built-in copy instruction.
     pub(super) fn built_in_copies(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let copies = BUILT_IN.iter().filter(|entry| entry.file() == COPIES && !entry.is_private);
+        let copies = built_in().filter(|entry| entry.file() == COPIES && !entry.is_private);
         copies.flat_map(Entry::names).map(String::as_str)
     }
 
@@ -191,16 +201,20 @@ impl Catalogue {
     /// definitions see only each other, so that a user's file cannot change what they mean.
     ///
     /// A name with no namespace also finds the definitions that have one.
-    pub(super) fn named(&self, path: &str, built_in_only: bool) -> Vec<Match<'_>> {
+    pub(super) fn named<'a>(&'a self, path: &str, built_in_only: bool) -> Vec<Match<'a>> {
         let matches = |name, own_name: fn(&str) -> &str| {
-            let visible = self.added.iter().filter(|_| !built_in_only).chain(&*BUILT_IN);
-            let found = visible
-                .filter_map(|entry| Some((entry, pattern::bind(own_name(entry.name()), name)?)));
-            found
-                .filter(|(entry, _)| {
+            let among = |entries: &'a [Entry]| {
+                let visible = entries.iter().filter(|entry| {
                     built_in_only || !(entry.is_private && entry.source.is_built_in)
-                })
-                .collect::<Vec<_>>()
+                });
+                let bind =
+                    |entry: &'a Entry| Some((entry, pattern::bind(own_name(entry.name()), name)?));
+                visible.filter_map(bind).collect::<Vec<_>>()
+            };
+            let mut found = among(if built_in_only { &[] } else { &self.added });
+            let mut files = BUILT_IN.iter().map(|file| among(file));
+            found.extend(files.find(|found| !found.is_empty()).unwrap_or_default());
+            found
         };
         let exact = suffixes(path)
             .take(super::MAX_DEPTH)
@@ -218,4 +232,25 @@ pub(super) type Match<'a> = (&'a Entry, Vec<(String, Value)>);
 /// `a::b::c`, `b::c`, `c`.
 pub(super) fn suffixes(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.split_once("::")?.1))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    #[test]
+    fn no_two_files_define_one_name() {
+        let mut files = HashMap::new();
+        for entry in super::built_in() {
+            for name in entry.names() {
+                let name = super::suffixes(name).last().unwrap().to_lowercase();
+                assert_eq!(
+                    *files.entry(name).or_insert(entry.file()),
+                    entry.file(),
+                    "{}",
+                    entry.name()
+                );
+            }
+        }
+    }
 }

@@ -34,7 +34,11 @@ impl Evaluator<'_> {
             return self.method(owner?, &member, arguments.unwrap_or_default(), scope);
         }
         let template = self.each(name.template.as_deref().unwrap_or_default(), scope)?;
-        let entries = self.reader.catalogue.named(path, scope.source.is_built_in);
+        // A search that finds nothing has to index every built-in file.
+        let entries = match (function, scope.source.is_built_in) {
+            (Some(_), true) => Vec::new(),
+            (_, built_in_only) => self.reader.catalogue.named(path, built_in_only),
+        };
         let value = match function {
             _ if !entries.is_empty() => self.instantiate(&entries, template, scope)?,
             _ if path == "lanes" && arguments.is_some() => {

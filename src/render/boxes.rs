@@ -1,16 +1,17 @@
 //! The boxed grid of CuTe's `print_layout`.
 
+use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::ops::Range;
 
 use super::stream::stream;
-use crate::layout::gcd;
+use crate::layout::{ceil_div, gcd};
 use crate::view::speller::{Speller, Style, widest};
-use crate::view::text::{Text, width};
+use crate::view::text::{Cursor, Text, width};
 use crate::view::{Band, Grid, panel_coordinate};
 
 /// The lines of text that a row may need, from the top.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Line {
     Heading,
     RuleAbove,
@@ -27,9 +28,9 @@ struct Boxes<'a> {
     /// The width of a row's number, and of a cell's text.
     margin: usize,
     width: usize,
+    /// The most bytes between the cells of two rows.
+    row_end: usize,
     blocks: [i64; 2],
-    /// The rule under the most cells that a band's row can have, and the same where a block of rows ends.
-    rules: [String; 2],
 }
 
 pub(super) fn boxes(
@@ -48,19 +49,26 @@ pub(super) fn boxes(
     let cell =
         if grid.has_lists() { range.max(slots * (slot + separator) - separator) } else { range };
     let width_of_cell = cell.max(width((window.columns.end - 1) * vector as i64));
+    let margin = width(window.rows.end - 1).max(2);
+    let title_len: usize = panels.iter().map(|places| 1 + width(places.end)).sum();
+    let row_end = title_len + 4 * (margin + 8) + 3 * grid.band_columns() * (width_of_cell + 3);
     let boxes = Boxes {
         grid,
         speller: Speller::new(
             grid,
-            Style { joint: " | ", unused: "", lists_pairs: false, width: Some(width_of_cell) },
+            Style {
+                joint: " | ",
+                unused: "",
+                lists_pairs: false,
+                width: Some(width_of_cell),
+                row_end,
+            },
         ),
         panels,
-        margin: width(window.rows.end - 1).max(2),
+        margin,
+        row_end,
         width: width_of_cell,
         blocks,
-        rules: ["-", "="].map(|stroke| {
-            format!("+{}", stroke.repeat(width_of_cell + 2)).repeat(grid.band_columns())
-        }),
     };
     writeln!(out, "{title}")?;
     // A row that is split over bands is gone through once for each of its lines.
@@ -69,84 +77,114 @@ pub(super) fn boxes(
     stream(grid.bands() * passes, out, |job, scratch, text| {
         let lines =
             if passes == 1 { &LINES } else { &LINES[(job / parts % passes) as usize..][..1] };
-        for row in grid.band(job / (parts * passes) * parts + job % parts, scratch).rows() {
-            lines.iter().for_each(|&line| boxes.write(line, &row, text));
-        }
+        let band = grid.band(job / (parts * passes) * parts + job % parts, scratch);
+        Frames { boxes: &boxes, band: &band, lines, made: Default::default() }.write(text);
     })
 }
 
-impl Boxes<'_> {
-    fn write(&self, line: Line, row: &Band<'_>, text: &mut Text) {
-        let count = row.slots.values.len().div_ceil(self.grid.vector());
-        let margin = |text: &mut Text, number: &str| {
-            if row.starts {
-                text.write(self.margin + 2, |out| {
-                    out.spaces(self.margin - number.len());
-                    out.text(number);
-                    out.spaces(2);
-                });
-            }
-        };
-        let end = match line {
-            Line::Heading | Line::RuleAbove if !row.opens_panel() => return,
-            Line::Heading => {
-                if row.starts && !self.panels.is_empty() {
-                    text.push(&self.panel_title(row.panel));
-                }
-                margin(text, "");
-                text.write(count * (self.width + 3), |out| {
-                    for first in
-                        (row.column..).take(count).map(|column| column * self.grid.vector() as i64)
-                    {
-                        out.aligned_number(first, 2 + self.width);
-                        out.byte(b' ');
-                    }
-                });
-                "\n"
-            }
-            Line::RuleAbove | Line::RuleBelow => {
-                margin(text, "");
-                self.rule(row, count, matches!(line, Line::RuleBelow), text);
-                "+\n"
-            }
-            Line::Cells => {
-                margin(text, itoa::Buffer::new().format(row.row));
-                text.push(if row.starts { "| " } else { "" });
-                self.speller.rows(text, row.slots, row.slots.values.len(), |_| ());
-                text.back(usize::from(row.ends));
-                "\n"
-            }
-        };
-        if row.ends {
-            text.push(end);
+/// What stands round the cells of one band. Its rows all have the same columns.
+struct Frames<'a> {
+    boxes: &'a Boxes<'a>,
+    band: &'a Band<'a>,
+    lines: &'a [Line],
+    /// The heading and the two kinds of rule, once they have been needed.
+    made: [OnceCell<Text>; 3],
+}
+
+impl Frames<'_> {
+    fn write(&self, text: &mut Text) {
+        let (Boxes { speller, row_end, grid, .. }, band) = (self.boxes, self.band);
+        let has = LINES.map(|line| self.lines.contains(&line));
+        let (mut panel, mut row) = (band.panel, band.row);
+        text.write(*row_end, |out| self.before(out, has, panel, row));
+        if !has[Line::Cells as usize] {
+            return text.write(*row_end, |out| self.after(out, has, row));
         }
+        let (window, mut rows_left) = (&grid.window().rows, band.slots.values.len() / band.row_len);
+        speller.rows(text, band.slots, band.row_len, |out| {
+            self.after(out, has, row);
+            (panel, row) =
+                if row + 1 == window.end { (panel + 1, window.start) } else { (panel, row + 1) };
+            rows_left -= 1;
+            if rows_left > 0 {
+                self.before(out, has, panel, row);
+            }
+        });
+    }
+
+    /// Everything up to a row's first cell.
+    #[inline(always)]
+    fn before(&self, out: &mut Cursor<'_>, has: [bool; 4], panel: i64, row: i64) {
+        let (Boxes { grid, panels, margin, .. }, starts) = (self.boxes, self.band.starts);
+        let opens = row == grid.window().rows.start;
+        if opens && has[Line::Heading as usize] {
+            if starts && !panels.is_empty() {
+                // A blank line, then the slice that the panel shows: `(_,_,1,0)`.
+                out.text("\n(_,_");
+                for place in panel_coordinate(panels, panel) {
+                    out.byte(b',');
+                    out.number(place);
+                }
+                out.text(")\n");
+            }
+            out.text(self.made[0].get_or_init(|| self.heading()).as_bytes());
+        }
+        if opens && has[Line::RuleAbove as usize] {
+            out.text(self.rule(false));
+        }
+        if starts && has[Line::Cells as usize] {
+            out.aligned_number(row, *margin);
+            out.text("  | ");
+        }
+    }
+
+    /// Everything after a row's last cell.
+    #[inline(always)]
+    fn after(&self, out: &mut Cursor<'_>, has: [bool; 4], row: i64) {
+        if self.band.ends && has[Line::Cells as usize] {
+            out.back(1);
+            out.byte(b'\n');
+        }
+        if has[Line::RuleBelow as usize] {
+            let is_inside = row + 1 < self.boxes.grid.window().rows.end;
+            out.text(self.rule(is_inside && (row + 1) % self.boxes.blocks[0] == 0));
+        }
+    }
+
+    fn heading(&self) -> Text {
+        self.line("\n", |out, column| {
+            out.aligned_number(column * self.boxes.grid.vector() as i64, self.boxes.width + 2);
+            out.byte(b' ');
+        })
     }
 
     /// `=` marks the end of a block of rows, and `#` the start of a block of columns.
-    fn rule(&self, row: &Band<'_>, count: usize, is_below: bool, text: &mut Text) {
-        let ([rows, columns], vector, next) = (self.blocks, self.grid.vector() as i64, row.row + 1);
-        let rule = &self.rules
-            [usize::from(is_below && next % rows == 0 && next < self.grid.window().rows.end)];
-        let cells_per_block = columns / gcd(columns, vector);
-        let (mut column, end) = (row.column, row.column + count as i64);
-        while column < end {
-            let cells = (cells_per_block - column % cells_per_block).min(end - column);
-            text.push(
-                if column % cells_per_block == 0 && column > self.grid.window().columns.start {
-                    "#"
-                } else {
-                    "+"
-                },
-            );
-            text.push(&rule[1..cells as usize * (self.width + 3)]);
-            column += cells;
-        }
+    #[inline(always)]
+    fn rule(&self, ends_block: bool) -> &[u8] {
+        let make = || {
+            let Boxes { grid, blocks: [_, block], width, .. } = self.boxes;
+            let stroke = ["-", "="][usize::from(ends_block)].repeat(width + 2);
+            let step = block / gcd(*block, grid.vector() as i64);
+            let mut next =
+                ceil_div(self.band.column.max(grid.window().columns.start + 1), step) * step;
+            self.line("+\n", |out, column| {
+                out.byte(if column == next { b'#' } else { b'+' });
+                out.text(&stroke);
+                next += if column == next { step } else { 0 };
+            })
+        };
+        self.made[1 + usize::from(ends_block)].get_or_init(make).as_bytes()
     }
 
-    /// A blank line, then the slice that the panel shows: `(_,_,1,0)`.
-    fn panel_title(&self, panel: i64) -> String {
-        let places: String =
-            panel_coordinate(self.panels, panel).iter().map(|place| format!(",{place}")).collect();
-        format!("\n(_,_{places})\n")
+    /// As much of a line as lies in this band, with what `cell` writes for each column.
+    fn line(&self, end: &str, mut cell: impl FnMut(&mut Cursor<'_>, i64)) -> Text {
+        let (Boxes { grid, margin, width, .. }, band) = (self.boxes, self.band);
+        let (count, mut line) = (band.row_len.div_ceil(grid.vector()), Text::default());
+        line.write(margin + 4 + count * (width + 3), |out| {
+            out.spaces(if band.starts { margin + 2 } else { 0 });
+            (band.column..).take(count).for_each(|column| cell(out, column));
+            out.text(if band.ends { end } else { "" });
+        });
+        line
     }
 }

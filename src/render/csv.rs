@@ -13,7 +13,10 @@ pub fn csv(grid: &Grid, out: impl Write) -> io::Result<()> {
     // Cells hold only digits and the label's punctuation, so quoting never needs an escape.
     let has_punctuation = grid.label.parts.iter().any(|part| !part.after.is_empty());
     let (quote, joint) = if has_punctuation { ("\"", "\",\"") } else { ("", ",") };
-    let speller = Speller::new(grid, Style { joint, unused: "", lists_pairs: false, width: None });
+    let speller = Speller::new(
+        grid,
+        Style { joint, unused: "", lists_pairs: false, width: None, row_end: 2 },
+    );
     let (quote, next_record) = (Piece::new(&[quote]), Piece::new(&["\n", quote]));
     stream(grid.bands(), out, |index, scratch, text| {
         let band = grid.band(index, scratch);

@@ -28,8 +28,10 @@ pub fn plain(grid: &Grid, out: impl Write) -> io::Result<()> {
 
 fn bars(grid: &Grid, group: i64, out: impl Write) -> io::Result<()> {
     // The original never joins a pair.
-    let speller =
-        Speller::new(grid, Style { joint: "|", unused: " ", lists_pairs: true, width: None });
+    let speller = Speller::new(
+        grid,
+        Style { joint: "|", unused: " ", lists_pairs: true, width: None, row_end: 2 },
+    );
     stream(grid.bands(), out, |index, scratch, text| {
         let band = grid.band(index, scratch);
         if band.starts && !band.opens_panel() && band.row % group == 0 {

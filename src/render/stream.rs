@@ -23,15 +23,16 @@ pub(super) fn stream<Scratch: Default>(
     let line =
         Line { jobs, lead: 3 * workers as i64, state: Mutex::default(), changed: Condvar::new() };
     if workers == 1 {
-        line.work(&make, Some(&mut out))?;
+        line.work(0, &make, Some(&mut out))?;
     } else {
         // The caller works too, and alone writes: so `out` need not be `Send`, and a busy pool
         // cannot stall the output.
         rayon::in_place_scope(|scope| {
-            for _ in 1..workers {
-                scope.spawn(|_| drop(line.work(&make, None)));
+            let (line, make) = (&line, &make);
+            for worker in 1..workers {
+                scope.spawn(move |_| drop(line.work(worker, make, None)));
             }
-            line.work(&make, Some(&mut out))
+            line.work(0, make, Some(&mut out))
         })?;
     }
     out.flush()
@@ -49,8 +50,9 @@ struct Line {
 struct State {
     started: i64,
     written: i64,
-    finished: BTreeMap<i64, Text>,
-    spare: Vec<Text>,
+    /// Each text with its worker, which gets it back because it is in that core's cache.
+    finished: BTreeMap<i64, (usize, Text)>,
+    spare: [Vec<Text>; MAX_WORKERS],
     waiting: usize,
     is_stopped: bool,
 }
@@ -73,6 +75,7 @@ impl Line {
     /// Takes jobs until all are written. The worker that has `out` writes whenever it can.
     fn work<Scratch: Default>(
         &self,
+        worker: usize,
         make: &impl Fn(i64, &mut Scratch, &mut Text),
         mut out: Option<&mut dyn Write>,
     ) -> io::Result<()> {
@@ -82,21 +85,25 @@ impl Line {
         while state.written < self.jobs && !state.is_stopped {
             let (next, job) = (state.written, state.started);
             if let Some(out) = &mut out
-                && let Some(text) = state.finished.remove(&next)
+                && let Some((owner, text)) = state.finished.remove(&next)
             {
                 drop(state);
                 out.write_all(text.as_bytes())?;
                 state = self.lock();
                 state.written += 1;
-                state.spare.push(text);
+                state.spare[owner].push(text);
+                // Waking a worker costs the writer time, so it waits until there is much to do.
+                if state.started - state.written > self.lead / 2 {
+                    continue;
+                }
             } else if job < self.jobs.min(next + self.lead) {
                 state.started += 1;
-                let mut text = state.spare.pop().unwrap_or_default();
+                let mut text = state.spare[worker].pop().unwrap_or_default();
                 drop(state);
                 text.clear();
                 make(job, &mut scratch, &mut text);
                 state = self.lock();
-                state.finished.insert(job, text);
+                state.finished.insert(job, (worker, text));
             } else {
                 state.waiting += 1;
                 state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);

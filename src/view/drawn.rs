@@ -129,7 +129,7 @@ impl Figure {
         axes[1].blocks = starts(&columns, blocks[1] / crate::layout::gcd(blocks[1], vector));
         let side_by_side = (32 / axes[1].len()).clamp(1, 8);
         let places: Vec<_> =
-            (0..count).map(|panel| super::panel_coordinate(panels, panel)).collect();
+            (0..count).map(|panel| super::panel_coordinate(panels, panel).collect()).collect();
         let pane = |(index, place): (usize, &Vec<i64>)| {
             let title = if rank > 2 {
                 format!("Logical (_,_,{}", &IntTuple::from(&place[..]).to_string()[1..])
@@ -303,8 +303,10 @@ fn starts(range: &Range<i64>, size: i64) -> Vec<usize> {
 
 /// Gives each panel's pane its cells. `look` takes a cell's panel, row and column.
 fn fill(grid: &Grid, panes: &mut [Pane], mut look: impl FnMut([i64; 3], Cell<'_>) -> Look) {
-    let speller =
-        Speller::new(grid, Style { joint: "\n", unused: "", lists_pairs: false, width: None });
+    let speller = Speller::new(
+        grid,
+        Style { joint: "\n", unused: "", lists_pairs: false, width: None, row_end: 2 },
+    );
     let (mut scratch, mut text) = (Scratch::default(), Text::default());
     for index in 0..grid.bands() {
         for row in grid.band(index, &mut scratch).rows() {

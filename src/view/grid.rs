@@ -3,6 +3,7 @@
 use std::convert::identity;
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use rayon::prelude::*;
@@ -152,6 +153,19 @@ impl Cut {
         start.min(self.len)..(start + self.width(columns)).min(self.len)
     }
 
+    /// Whether each row is drawn whole, so that a band is one stretch of slots.
+    pub fn is_unbroken(&self) -> bool {
+        self.width(&self.window.columns) == self.row_len
+    }
+
+    fn bands_per_row(&self) -> i64 {
+        ceil_div(self.window.columns.end - self.window.columns.start, self.band_shape().1)
+    }
+
+    pub fn bands(&self) -> i64 {
+        ceil_div(self.lines(), self.band_shape().0) * self.bands_per_row()
+    }
+
     /// The most rows, and the most columns, in a band.
     fn band_shape(&self) -> (i64, i64) {
         let columns = &self.window.columns;
@@ -167,7 +181,8 @@ pub struct Grid {
     pub(super) cut: Cut,
     pub(crate) label: Label,
     pub(crate) frame: Frame,
-    pub(super) may_collide: bool,
+    /// Those in each band that has been made. It is empty if there can be none.
+    pub(super) collisions: Vec<OnceLock<Collisions>>,
     /// Whether every cell is known to be a run, without looking.
     pub(super) is_all_runs: bool,
     /// Fills in the slots that start at a place in the sequence.
@@ -178,13 +193,14 @@ pub struct Grid {
 
 impl Grid {
     /// The collisions in the slots drawn. Only the memory view of strides that overlap has any, and
-    /// counting them then takes a pass over the grid.
+    /// counting them then takes a pass over whatever part of the grid has not been drawn.
     pub fn collisions(&self) -> Collisions {
-        let count = |scratch: &mut Scratch, index| {
-            Collisions::among(self.band(index, scratch).slots.others)
+        let count = |scratch: &mut Scratch, index: usize| match self.collisions[index].get() {
+            Some(&known) => known,
+            None => Collisions::among(self.band(index as i64, scratch).slots.others),
         };
-        match self.bands() {
-            _ if !self.may_collide => Collisions::default(),
+        match self.collisions.len() {
+            0 => Collisions::default(),
             1 => count(&mut Scratch::default(), 0),
             bands => (0..bands).into_par_iter().map_init(Scratch::default, count).sum(),
         }
@@ -241,12 +257,11 @@ impl Grid {
 
     /// How many bands each row is split over.
     pub(crate) fn bands_per_row(&self) -> i64 {
-        let columns = &self.cut.window.columns;
-        ceil_div(columns.end - columns.start, self.cut.band_shape().1)
+        self.cut.bands_per_row()
     }
 
     pub(crate) fn bands(&self) -> i64 {
-        ceil_div(self.cut.lines(), self.cut.band_shape().0) * self.bands_per_row()
+        self.cut.bands()
     }
 
     /// Band number `index`. It is empty if it lies past the end of a short last row.
@@ -262,7 +277,7 @@ impl Grid {
         let (first, last) = (cut.slots(line, &columns), cut.slots(last_line, &columns));
         let len = (last_line - line) * row_len + (last.end - last.start);
         scratch.values.resize(len as usize, 0);
-        scratch.others.resize(if self.may_collide { len as usize } else { 0 }, 0);
+        scratch.others.resize(if self.collisions.is_empty() { 0 } else { len as usize }, 0);
         // Rows that follow each other with nothing left out are filled as one.
         let stretch = if last.end - first.start == len { len.max(1) } else { row_len } as usize;
         let mut others = scratch.others.chunks_mut(stretch);
@@ -271,8 +286,11 @@ impl Grid {
             (self.source)(cut.slots(line, &columns).start, Slots { firsts, others });
         }
 
-        if scratch.others.iter().all(|&others| others == 0) {
+        if scratch.others.iter().fold(0, |any, others| any | others) == 0 {
             scratch.others.clear();
+        }
+        if let Some(collisions) = self.collisions.get(index as usize) {
+            collisions.get_or_init(|| Collisions::among(&scratch.others));
         }
 
         let (panel, row) = cut.place(line);

@@ -34,7 +34,7 @@ impl Grid {
             cut,
             label: Label::number(lowest, cosize),
             frame: Frame::Boxes { title: chain.to_string(), panels, blocks },
-            may_collide: false,
+            collisions: Vec::new(),
             is_all_runs: columns % vector == 0 && map.run() % vector == 0,
             source: Box::new(move |place, stretch| map.fill(place, stretch.firsts)),
         })
@@ -64,10 +64,11 @@ pub(super) fn block(chain: &Chain, axis: usize) -> i64 {
 }
 
 /// The coordinates past the second of panel number `panel`, the last fastest.
-pub(crate) fn panel_coordinate(panels: &[Range<i64>], mut panel: i64) -> Vec<i64> {
-    let mut coordinate = vec![0; panels.len()];
-    for (place, Range { start, end }) in coordinate.iter_mut().zip(panels).rev() {
-        (*place, panel) = (start + panel % (end - start), panel / (end - start));
-    }
-    coordinate
+pub(crate) fn panel_coordinate(panels: &[Range<i64>], mut panel: i64) -> impl Iterator<Item = i64> {
+    (1..).zip(panels).map(move |(next, places)| {
+        let weight: i64 = panels[next..].iter().map(|later| later.end - later.start).product();
+        let place = places.start + panel / weight;
+        panel %= weight;
+        place
+    })
 }

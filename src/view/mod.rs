@@ -12,6 +12,7 @@ mod logical;
 mod memory;
 mod paint;
 pub(crate) mod speller;
+mod spelt;
 pub(crate) mod text;
 mod threads;
 mod window;

@@ -1,13 +1,11 @@
 //! The text of cells, which every textual format shares. Most of a large run is spent here.
 
+use super::spelt::{Alike, Spelt};
 use super::text::{Cursor, Piece, Text, width};
 use super::{Cell, Grid, Label, Part};
 
 /// How many of a part's numbers are spelt ahead of time.
 const MAX_SPELT: i64 = 1 << 14;
-
-/// The most bytes that may follow a row's last joint.
-const MAX_ROW_END: usize = 16;
 
 /// How a format sets the cells of a row.
 #[derive(Clone, Copy)]
@@ -20,6 +18,8 @@ pub(crate) struct Style {
     pub lists_pairs: bool,
     /// Cells are right-aligned to this width. Their slots must be neither unused nor shared.
     pub width: Option<usize>,
+    /// The most bytes that may follow a row's last joint.
+    pub row_end: usize,
 }
 
 pub(crate) struct Speller {
@@ -38,25 +38,36 @@ struct Number {
     /// The joint, if this is the last part: one store then ends the slot and the cell alike.
     tail: &'static str,
     /// The first numbers with their punctuation, and the punctuation alone for the rest.
-    spelt: Vec<Piece>,
+    spelt: Spelt,
     ends: [Piece; 2],
+    /// The same for a cell in which it runs on from each of the first numbers: `(8..15, `.
+    ranges: Spelt,
 }
 
 impl Number {
-    fn new(part: Part, tail: &'static str, uses: i64) -> Self {
+    /// Ranges are spelt only for a `vector` of 2 or more.
+    fn new(part: Part, tail: &'static str, uses: i64, vector: i64) -> Self {
         let count =
             if width(part.origin) > 8 { 0 } else { part.field.extent.min(MAX_SPELT).min(uses) };
-        let spell = |number| {
-            Piece::new(&[part.before, itoa::Buffer::new().format(number), part.after, tail])
+        let (mut first, mut last) = (itoa::Buffer::new(), itoa::Buffer::new());
+        let spell = |number| Piece::new(&[part.before, first.format(number), part.after, tail]);
+        let spelt = (part.origin..part.origin + count).map(spell).collect();
+        let range = |number| {
+            let ends = (first.format(number), last.format(number + vector - 1));
+            let parts = [part.before, ends.0, "..", ends.1, part.after, tail];
+            (parts.iter().map(|it| it.len()).sum::<usize>() <= Piece::MAX_LEN)
+                .then(|| Piece::new(&parts))
         };
+        let starts = if vector > 1 { count - vector + 1 } else { 0 };
+        let ranges = (part.origin..part.origin + starts).map_while(range).collect();
         let ends = [Piece::new(&[part.before]), Piece::new(&[part.after, tail])];
-        Self { part, tail, ends, spelt: (part.origin..part.origin + count).map(spell).collect() }
+        Self { part, tail, ends, spelt, ranges }
     }
 
     #[inline(always)]
     fn write(&self, out: &mut Cursor<'_>, value: i64) {
         let number = self.part.field.of(value);
-        match self.spelt.get(number as usize) {
+        match self.spelt.get(number) {
             Some(piece) => out.piece(piece),
             None => out.apart(|out| self.spell(out, number)),
         }
@@ -75,10 +86,11 @@ impl Speller {
     pub fn new(grid: &Grid, style: Style) -> Self {
         let Label { parts, separator } = &grid.label;
         let tail = |index| if index + 1 == parts.len() { style.joint } else { "" };
+        let ranged = if parts.len() == 2 && grid.vector() > 2 { grid.vector() as i64 } else { 1 };
         let numbers = parts
             .iter()
             .enumerate()
-            .map(|(index, &part)| Number::new(part, tail(index), grid.slots()));
+            .map(|(index, &part)| Number::new(part, tail(index), grid.slots(), ranged));
         let others = "+".len() + width(crate::layout::MAX_TABLE);
         Self {
             style,
@@ -109,9 +121,10 @@ impl Speller {
         let write = match (self.numbers.len(), if is_simple { self.vector } else { 0 }) {
             (1, 1) => Self::write::<1, 1>,
             (2, 1) => Self::write::<2, 1>,
-            (2, 2) => Self::write::<2, 2>,
+            (2, 2) if self.style.lists_pairs => Self::write::<2, 2>,
             (2, 4) => Self::write::<2, 4>,
             (2, 8) => Self::write::<2, 8>,
+            (2, 16) => Self::write::<2, 16>,
             (2, _) => Self::write::<2, 0>,
             (_, 1) => Self::write::<0, 1>,
             _ => Self::write::<0, 0>,
@@ -129,10 +142,11 @@ impl Speller {
         mut end_row: impl FnMut(&mut Cursor<'_>),
     ) {
         let per_cell = self.style.width.unwrap_or(0) + self.style.joint.len();
-        let per_row = row_len.div_ceil(self.vector) * per_cell + MAX_ROW_END;
+        let per_row = row_len.div_ceil(self.vector) * per_cell + self.style.row_end;
         let most = slots.values.len() * self.most_per_slot
             + slots.values.len().div_ceil(row_len) * per_row;
         let numbers = if PARTS == 0 { &self.numbers[..] } else { &self.numbers[..PARTS] };
+        let (mut alike, mut misses, joint) = (Alike::default(), 0, self.style.joint.len());
         text.write(most, |out| {
             for row in slots.cells(row_len) {
                 if VECTOR == 0 {
@@ -140,18 +154,46 @@ impl Speller {
                         self.cell(out, numbers, cell, self.style.width);
                     }
                 } else {
-                    for values in row.values.chunks_exact(VECTOR) {
-                        self.cell(
-                            out,
-                            numbers,
-                            Cell { values, others: &[] },
-                            self.style.width.filter(|_| PARTS == 1),
-                        );
+                    let mut rest = row.values;
+                    loop {
+                        if PARTS == 2 {
+                            rest = alike.write::<VECTOR>(out, rest, joint);
+                        }
+                        let len = rest.len();
+                        while VECTOR == 1
+                            && let [..0, after @ ..] = rest
+                        {
+                            out.piece(&self.unused[0]);
+                            rest = after;
+                        }
+                        if rest.len() < len {
+                            continue;
+                        }
+                        // Now and then, a cell that is not alike sets the lengths to expect next.
+                        let Some(values) = rest.split_off(..VECTOR) else { break };
+                        let (cell, width) = (Cell { values, others: &[] }, self.style.width);
+                        self.cell(out, numbers, cell, width.filter(|_| PARTS == 1));
+                        misses += 1_u64;
+                        if PARTS == 2 && misses % 4 == 1 {
+                            alike = Self::like(numbers, cell).unwrap_or(alike);
+                        }
                     }
                 }
                 end_row(out);
             }
         });
+    }
+
+    /// The cells that are spelt with pieces of the same lengths as this one's, which has two numbers.
+    fn like<'a>(numbers: &'a [Number], cell: Cell<'_>) -> Option<Alike<'a>> {
+        let (value, fields) = (cell.values[0], numbers.iter().map(|number| number.part.field));
+        let running = if cell.values.len() > 2 { Some(cell.run(fields)?) } else { None };
+        let pieces = |k: usize| {
+            let Number { part, spelt, ranges, .. } = &numbers[k];
+            if running == Some(k) { ranges } else { spelt }.as_long_as(part.field.of(value))
+        };
+        let step = running.map_or(0, |k| 1 << numbers[k].part.field.shift);
+        Alike::new([pieces(0)?, pieces(1)?], numbers[0].part.field.shift, step)
     }
 
     #[inline(always)]

@@ -1,5 +1,8 @@
 //! A buffer for writing very many short pieces of text.
 
+/// The room past the end that a block of fixed size may be copied into.
+const SLACK: usize = 2 * size_of::<Piece>();
+
 /// Text under construction. Its bytes stay initialized, so a short piece can be copied as a block of
 /// fixed size, which is one instruction, and then cut to length.
 #[derive(Debug, Default)]
@@ -20,13 +23,21 @@ impl Text {
     /// Lets `write` add up to `most` bytes.
     #[inline(always)]
     pub fn write(&mut self, most: usize, write: impl FnOnce(&mut Cursor<'_>)) {
-        let room = self.len + most + size_of::<Piece>();
+        let room = self.len + most + SLACK;
         if self.bytes.len() < room {
-            self.bytes.resize(room, 0);
+            self.grow(room);
         }
         let mut cursor = Cursor { bytes: &mut self.bytes, len: self.len };
         write(&mut cursor);
         self.len = cursor.len;
+    }
+
+    /// Fresh zeros cost nothing until they are written, and most of the room never is.
+    #[cold]
+    fn grow(&mut self, room: usize) {
+        let mut bytes = vec![0; room.max(2 * self.bytes.len())];
+        bytes[..self.len].copy_from_slice(self.as_bytes());
+        self.bytes = bytes;
     }
 
     #[inline(always)]
@@ -45,6 +56,8 @@ impl Text {
 pub(crate) struct Piece([u8; 16]);
 
 impl Piece {
+    pub const MAX_LEN: usize = 15;
+
     pub fn new(parts: &[&str]) -> Self {
         let mut bytes = [0; 16];
         let mut cursor = Cursor { bytes: &mut bytes[..15], len: 0 };
@@ -55,7 +68,7 @@ impl Piece {
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.0[15].into()
+        usize::from(self.0[15]) & Self::MAX_LEN
     }
 }
 
@@ -78,9 +91,19 @@ impl Cursor<'_> {
         self.len += piece.len();
     }
 
+    /// `first` cut to `split` bytes and then `second`, `len` bytes in all. Neither is over `most`.
     #[inline(always)]
-    pub fn text(&mut self, text: &str) {
-        self.bytes[self.len..][..text.len()].copy_from_slice(text.as_bytes());
+    pub fn pair(&mut self, [first, second]: [&Piece; 2], most: usize, split: usize, len: usize) {
+        let room = &mut self.bytes[self.len..][..SLACK];
+        room[..most].copy_from_slice(&first.0[..most]);
+        room[split & Piece::MAX_LEN..][..most].copy_from_slice(&second.0[..most]);
+        self.len += len;
+    }
+
+    #[inline(always)]
+    pub fn text(&mut self, text: impl AsRef<[u8]>) {
+        let text = text.as_ref();
+        self.bytes[self.len..][..text.len()].copy_from_slice(text);
         self.len += text.len();
     }
 

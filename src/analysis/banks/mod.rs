@@ -15,7 +15,7 @@ pub(crate) use cost::{INACTIVE, Meter, SECTOR};
 pub(super) use trace::MAX_VISITS;
 
 use super::descriptor::Verdict;
-use crate::layout::{self, Chain, Layout};
+use crate::layout::{self, Chain};
 use crate::thread::{Access, Instruction, Pattern};
 
 /// A tile in the memory of some GPU.
@@ -215,11 +215,6 @@ impl Buffer {
         }
     }
 
-    /// The axes in the same order in memory, with no gap but what rounds a line up to `multiple` elements.
-    pub(crate) fn packed(&self, multiple: i64) -> Result<Chain, layout::Error> {
-        packed(self.chain.extent(), &self.chain.axes_by_step(), multiple)
-    }
-
     /// How many elements a piece holds.
     fn elements_in(&self, bytes: i64) -> Result<i64, Error> {
         let (piece, element) = (bytes.saturating_mul(8), i64::from(self.bits));
@@ -248,22 +243,4 @@ impl Buffer {
         };
         self.chain.extent().iter().enumerate().map(clip).collect()
     }
-}
-
-/// `axes` run from fastest to slowest.
-pub(crate) fn packed(
-    extent: &[i64],
-    axes: &[usize],
-    multiple: i64,
-) -> Result<Chain, layout::Error> {
-    let (mut stride, mut next) = (vec![0; extent.len()], 1);
-    for &axis in axes {
-        let span = layout::in_range(i128::from(next) * i128::from(extent[axis]))?;
-        (stride[axis], next) = (next, layout::ceil_div(span, multiple) * multiple);
-    }
-    Ok(match (extent, &stride[..]) {
-        (&[size], &[stride]) => Layout::leaf(size, stride)?,
-        _ => Layout::new(extent, &stride[..])?,
-    }
-    .into())
 }

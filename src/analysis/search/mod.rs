@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use screen::Screen;
 
-use super::banks::{Buffer, Error, Measurement, Space, packed};
+use super::banks::{Buffer, Error, Measurement, Space};
 use super::descriptor::Grouped;
 use super::{HardwareMode, distinct_offsets};
 use crate::layout::{self, Chain, IntTuple, Layout, Stage, Swizzle, ceil_div};
@@ -107,9 +107,9 @@ pub fn search(
         let buffer = Buffer { chain: chain.clone(), ..buffer.clone() };
         accesses.iter().map(|access| buffer.measure(access)).collect::<Result<Vec<_>, _>>()
     };
-    let mut packed = buffer.packed(1)?;
+    let mut packed = buffer.chain.packed(1)?;
     if measure(&packed).is_err() {
-        packed = buffer.packed((128 / i64::from(buffer.bits.max(1))).max(1))?;
+        packed = buffer.chain.packed((128 / i64::from(buffer.bits.max(1))).max(1))?;
     }
     // Padding or a swizzle that breaks a vector is a fault to mend like any other.
     let given = measure(&buffer.chain).or_else(|error| match error {
@@ -337,7 +337,9 @@ fn tiled(mode: HardwareMode, tile: &Chain, bits: u32) -> Option<Result<Chain, la
     let across = *axes.get(1)?;
     (atom[axes[0]], atom[across]) = (width, extent[across]);
     (extent[axes[0]] % width == 0).then(|| {
-        let tiles = packed(&atom, axes, 1)?.inner().tile_to_shape(&IntTuple::from(extent), None)?;
+        let tiles = Chain::packed_in_order(&atom, axes, 1)?
+            .inner()
+            .tile_to_shape(&IntTuple::from(extent), None)?;
         Chain::from(tiles)
             .simplify()
             .then_all((swizzle.bits() > 0).then_some(Stage::Swizzle(swizzle)))
