@@ -397,3 +397,12 @@ fn no_cure_outgrows_its_array_in_silence() {
         "{text}"
     );
 }
+
+#[test]
+fn an_array_lies_where_its_declaration_says() {
+    let line = |words| format!("banks '{words} float t[32][32];' --read='columns(4)'");
+    assert!(tilescope(&line("__device__")).contains("global memory"));
+    assert!(tilescope(&line("__shared__ __device__")).contains("shared memory"));
+    assert!(tilescope(&line("__device__ int n = 1;")).contains("shared memory"));
+    refuses(&line("__constant__"), &["constant memory"]);
+}

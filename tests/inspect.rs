@@ -161,13 +161,23 @@ fn tangled_strides_are_counted_and_a_misaligned_base_has_no_vector() {
 }
 
 #[test]
+fn a_type_of_several_words_is_not_taken_for_its_first() {
+    let bits = |element| info(&format!("'{element} t[8];'"))["element_bits"].clone();
+    assert_eq!([bits("unsigned __int128"), bits("float ALIGNED")], [128, 32]);
+    assert!(run("info 'unsigned INT_T t[8];'").stderr.contains("`INT_T` is unknown"));
+    refuses("info 'long double t[8];'", &["fixed width"]);
+    refuses("info 'float _Complex t[8];'", &["fixed width"]);
+    refuses("eval 'sizeof(float*)'", &["pointer"]);
+}
+
+#[test]
 fn types_have_their_compilers_widths() {
     for (names, bits) in [
-        ("float_e2m1_unpacksmem_t torch.int4 cutlass::int4b_t", 4),
+        ("float_e2m1_t torch.int4 cutlass::int4b_t", 4),
         ("char1 uchar __nv_fp4_e2m1 __nv_fp4x2_e2m1 __nv_fp6_e3m2 float_e3m2_unpack8bits_t", 8),
         ("__hip_bfloat16 hip_bfloat16 _Float16 __bf16 __nv_fp8x2_e4m3", 16),
         ("float1 __hip_bfloat162 __half2 __nv_fp8x4_e5m2 complex<half_t>", 32),
-        ("complex<float> cutlass::complex<float> cuComplex double1 long1", 64),
+        ("complex<float> cutlass::complex<float> cuComplex double1 long1 np.float_", 64),
         ("::float4 ::int4 cuda::float4 ulong2 std::complex<double>", 128),
         ("long4 double4_32a", 256),
     ] {
@@ -180,6 +190,8 @@ fn types_have_their_compilers_widths() {
             );
         }
     }
+    assert_eq!(info("8:1 --dtype=float_e2m1_unpacksmem_t")["element_bits"], 8);
+    assert_eq!(tilescope("eval 'sizeof_bits<float_e2m1_unpacksmem_t>'"), "4\n");
     assert_eq!(info("'__shared__ complex<float> tile[4][4];'")["element_bits"], 64);
     assert_eq!(info("'__shared__ cutlass::int4b_t tile[4][4];'")["element_bits"], 8);
     for ambiguous in ["int1", "uint4", "float4_t"] {

@@ -15,13 +15,14 @@ use crate::thread::Operand;
 use crate::view::{Figure, Options, Window};
 
 const ABOUT: &str = "\
-Says whether two layouts are equal as functions, or where they first differ. Exits with 1 if they do.
+Says whether two layouts are equal as functions, or where they first differ.
+Exits with 1 if they differ.
 
 Usage:
   tilescope compare A B [OPTIONS]
 
 Example:
-  tilescope compare 'TensorOpMultiplicand<16,64>' 'Sw<3,3,3> o (64,64):(1,64)' --extent=64,64";
+  tilescope compare ColumnMajor '((4,2),8):((1,4),8)' --extent=8,8";
 
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);
@@ -55,15 +56,12 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         verdict += &format!(" (operand {name})");
         data["operand"] = json!(name);
     }
-    let widths = pairs.iter().map(|pair| pair.each_ref().map(|it| it.element_bits));
-    let mut widths = widths.chain([readings.each_ref().map(|it| it.element_bits)]);
-    if let Some([Some(a), Some(b)]) = widths.find(|[a, b]| a.zip(*b).is_some_and(|(a, b)| a != b)) {
-        tell(
-            "note",
-            format!(
-                "A is of {a}-bit elements and B of {b}-bit ones; offsets are compared in elements"
-            ),
-        );
+    let widths = pairs.iter().map(|pair| (pair[0].name, pair.each_ref().map(|it| it.element_bits)));
+    let mut widths = widths.chain([("tile", readings.each_ref().map(|it| it.element_bits))]);
+    let differ = |(_, [a, b]): &(_, [Option<u32>; 2])| a.zip(*b).is_some_and(|(a, b)| a != b);
+    if let Some((name, [Some(a), Some(b)])) = widths.find(differ) {
+        let widths = format!("the first {name} has {a}-bit elements and the second {b}-bit ones");
+        tell("note", format!("{widths}; offsets are compared in elements"));
     }
 
     let has_window = picture.options.window != Window::default();

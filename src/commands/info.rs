@@ -16,7 +16,7 @@ use crate::notation::{Consulted, Reading, code};
 use crate::thread::Instruction;
 
 const ABOUT: &str = "\
-Describes a layout: its size, holes and overlaps, widest vector, swizzle, and simplest CuTe form.
+Tells a layout's size, holes, overlaps, widest vector, swizzle and CuTe form.
 
 Usage:
   tilescope info LAYOUT [OPTIONS]
@@ -258,15 +258,16 @@ impl Facts {
         self.add("hardware", text, json!({ "hardware": mode, "alignment": alignment }));
         let mut before = None;
         for (by, verdict) in verdicts.iter().flatten() {
+            let is_same = before.replace(verdict) == Some(verdict);
             let text = match verdict {
-                _ if before.replace(verdict) == Some(verdict) => "the same".into(),
+                _ if is_same => "the same".into(),
                 Ok(it) if it.mode == HardwareMode::PLAIN_BOX => {
                     format!("{}, with no swizzle", it.fields)
                 }
                 Ok(it) => it.fields.to_string(),
                 Err(reason) => format!("not legal: {reason}"),
             };
-            let cautions = verdict.iter().flat_map(|it| &it.cautions);
+            let cautions = verdict.iter().flat_map(|it| &it.cautions).filter(|_| !is_same);
             let text = cautions.fold(text, |text, caution| format!("{text}; {caution}"));
             let mut data = json!({});
             add_verdict(&mut data, verdict);

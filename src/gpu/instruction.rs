@@ -13,10 +13,12 @@ pub enum Space {
     Registers,
     /// Blackwell's tensor memory.
     Tensor,
+    /// CUDA's `__constant__` memory.
+    Constant,
 }
 
 impl Space {
-    /// Each, under CuTe's name.
+    /// Those that CuTe has, under its names.
     pub const ALL: [(&'static str, Self); 4] = [
         ("smem", Self::Shared),
         ("gmem", Self::Global),
@@ -33,7 +35,8 @@ impl Space {
 impl fmt::Display for Space {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(
-            ["shared memory", "global memory", "registers", "tensor memory"][*self as usize],
+            ["shared memory", "global memory", "registers", "tensor memory", "constant memory"]
+                [*self as usize],
         )
     }
 }

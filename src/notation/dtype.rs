@@ -36,7 +36,13 @@ impl Dtype {
             Some(bits) => (bits, false),
             None => scalar(&key.trim_end_matches("_t").to_ascii_lowercase().replace('_', ""))?,
         };
-        let bits = if in_bytes.is_some() { bits.next_power_of_two().max(8) } else { bits };
+        let is_pythons = matches!(path.split([':', '.']).next(), Some("np" | "numpy"))
+            && ["float", "int", "uint"].contains(&key.trim_end_matches('_'));
+        let bits = match in_bytes {
+            Some(_) => bits.next_power_of_two().max(8),
+            None if is_pythons => 64,
+            None => bits,
+        };
         Some(Self { name: name.into(), bits, is_integer })
     }
 
@@ -156,6 +162,10 @@ impl Value for Dtype {
                 let is_complex = outer.trim().rsplit("::").next() == Some("complex");
                 let part = Self::named(part.trim()).filter(|_| is_complex);
                 part.map(|part| part.complex()).ok_or_else(|| EXPECTED.into())
+            }
+            // This is the width in the buffer, where CUTLASS's sizeof_bits gives that of the value.
+            _ if name.contains("unpacksmem") => {
+                Self::named(name).map(|it| Self { bits: 8, ..it }).ok_or_else(|| EXPECTED.into())
             }
             _ => Self::named(name).ok_or_else(|| EXPECTED.into()),
         }

@@ -152,7 +152,7 @@ impl<'a> Evaluator<'a> {
             Form::Pointer { element, address, space } => {
                 self.pointer(element, *address, *space, scope)
             }
-            Form::Array(element, sizes) => self.array(element, sizes, scope),
+            Form::Array(element, sizes, space) => self.array(element, sizes, *space, scope),
             Form::Prefixed(prefix, operand) => Ok(Value::Int(
                 prefix.apply(self.int(operand, scope)?).map_err(ErrorKind::Arithmetic)?,
             )),
@@ -231,9 +231,16 @@ impl<'a> Evaluator<'a> {
         }))
     }
 
-    fn array(&mut self, element: &Expr, sizes: &[Expr], scope: &Scope<'_>) -> Result<Value, Error> {
+    fn array(
+        &mut self,
+        element: &Expr,
+        sizes: &[Expr],
+        space: Option<Space>,
+        scope: &Scope<'_>,
+    ) -> Result<Value, Error> {
         let shape = sizes.iter().map(|size| self.int(size, scope)).collect::<Result<_, _>>()?;
         let mut reading = Reading::from(Chain::from(Layout::row_major(&shape)?));
+        reading.space = space;
         // The offsets do not depend on the type, so one that is not known need not stop anything.
         match self.eval(element, scope) {
             // An element of a C array takes whole bytes, however few bits its type uses.

@@ -182,11 +182,9 @@ impl TiledMma {
     /// One of its matrices.
     pub fn operand(&self, role: Role) -> Result<Operand, Error> {
         let tile = Layout::compact(&role.axes().map(|axis| self.shape()[axis]).into())?;
-        Ok(self
-            .atom
-            .named(role, self.deal(role, &tile)?, self.shape())?
-            .numbered(&self.threads)?
-            .in_thread_order())
+        let mut operand = self.atom.named(role, self.deal(role, &tile)?, self.shape())?;
+        operand.orders = Some(role.axes().map(|axis| self.permutation[axis].clone()).into());
+        Ok(operand.numbered(&self.threads)?.in_thread_order())
     }
 
     /// A thread's part of `chain`: the atom's values, then the repeats along each axis.

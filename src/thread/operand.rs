@@ -20,6 +20,8 @@ pub struct Operand {
     pub archs: Archs,
     /// Which matrix it is, and of which atom, if it belongs to an MMA.
     pub mma: Option<(Role, Arc<MmaAtom>)>,
+    /// For a tiled MMA, from the order in which it takes each axis to the tile's.
+    pub orders: Option<Arc<[Layout; 2]>>,
     /// False for a copy atom, which has no tile and is only drawn in one.
     pub has_own_tile: bool,
     /// The layout as CuTe states it.
@@ -49,6 +51,7 @@ impl Operand {
             element_bits: None,
             archs: Archs::ANY,
             mma: None,
+            orders: None,
             has_own_tile: true,
             stated: layout.clone(),
             layout,

@@ -109,7 +109,9 @@ impl Meter {
         arch.check_has(instruction)?;
         let rules = match (space, instruction, direction) {
             (Space::Shared, ..) => arch.rules(direction, instruction, bytes)?,
-            (Space::Registers | Space::Tensor, ..) => return Err(Error::NoBanks(space)),
+            (Space::Registers | Space::Tensor | Space::Constant, ..) => {
+                return Err(Error::NoBanks(space));
+            }
             _ if arch.is_amd() => {
                 return Err(Error::Misfit(format!(
                     "sectors are NVIDIA's; there is no rule for the global memory of {arch}"

@@ -13,7 +13,7 @@ pub enum Error {
     )]
     NoSuchAtom { arch: Arch, archs: Archs },
     #[error(
-        "this tile lies in {0}, which has no banks or sectors to count; --space says otherwise"
+        "this tile lies in {0}, for which there is no rule of banks or sectors; --space says otherwise"
     )]
     NoBanks(Space),
     #[error("a piece of {bytes} bytes is not a whole number of {bits}-bit elements")]

@@ -36,7 +36,9 @@ pub enum Illegal {
     WrongCut { needed: IntTuple, found: IntTuple },
     #[error("an MN-major block must be a multiple of 16 bytes wide, and one of {0} rows is not")]
     NarrowBlock(i64),
-    #[error("a block of {bytes} bytes does not fall evenly on the {line}-byte lines of its mode")]
+    #[error(
+        "a block that is {bytes} bytes wide would cross from one {line}-byte line into part of the next"
+    )]
     Straddles { bytes: i64, line: i64 },
     #[error(
         "in the {mode} mode, the element at {at} must lie {needed} bytes after the one at {corner}, not {found}, before any swizzle"

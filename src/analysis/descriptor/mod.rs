@@ -114,12 +114,19 @@ impl Buffer {
         all.filter(|&instruction| self.arch.check_has(instruction).is_ok()).map(verdict).collect()
     }
 
+    /// Its layout as (rows, K, stages…), if that is spelt as an MMA's `((rows, K), …)` of blocks.
+    pub fn uncut(&self) -> Option<Chain> {
+        let Grouped { chain, cut, .. } = Grouped::of(&self.chain, self.bits);
+        cut.map(|_| chain)
+    }
+
     /// The first reading of the layout's modes that is legal, or else the fault of the likeliest.
     fn in_any_view(&self, access: &Access) -> Result<Verdict, Error> {
-        let operand = match &access.pattern {
-            Pattern::Whole(Some(operand)) => operand.mma.as_ref(),
-            _ => None,
+        let (operand, orders) = match &access.pattern {
+            Pattern::Whole(Some(operand)) => (operand.mma.as_ref(), operand.orders.as_deref()),
+            _ => (None, None),
         };
+        let orders = orders.filter(|_| access.instruction == Instruction::Wgmma);
         if let Some((_, atom)) = operand
             && atom.stored_bits().is_none_or(|bits| atom.bits.is_none() && 2 * bits == self.bits)
         {
@@ -131,15 +138,32 @@ impl Buffer {
         let (modes, is_known) = modes_to_try(&self.chain, self.bits);
         let mut verdicts = Vec::new();
         for view in Grouped::views(&self.chain, self.bits, modes[0], access) {
-            let tile = Tile::new(self, view)?;
+            let (is_partition, mut tile) = (view.is_partition, Tile::new(self, view)?);
+            // A buffer that the MMA has cut, as tcgen05's always are, is in its order already.
+            if let Some(orders) = orders.filter(|_| tile.cut.is_none()) {
+                match tile.permuted(orders) {
+                    Ok(permuted) => tile = permuted,
+                    Err(illegal) => {
+                        verdicts.push(Err(illegal));
+                        continue;
+                    }
+                }
+            }
             let in_mode = |&mode: &HardwareMode| match access.instruction {
                 Instruction::Tma => tma::describe(&tile, mode),
                 instruction => mma::describe(&tile, mode, instruction, operand),
             };
-            let verdict = first_legal(modes.iter().map(in_mode)).map_err(|illegal| match illegal {
-                _ if is_known || illegal.holds_in_any_mode() => illegal,
-                _ => Illegal::NoSuchSwizzle,
-            });
+            let mut verdict =
+                first_legal(modes.iter().map(in_mode)).map_err(|illegal| match illegal {
+                    _ if is_known || illegal.holds_in_any_mode() => illegal,
+                    _ => Illegal::NoSuchSwizzle,
+                });
+            if let (Ok(descriptor), true) = (&mut verdict, is_partition) {
+                descriptor.cautions.push(
+                    "it is legal only if read as tma_partition's ((box, boxes), stages), whose box is guessed"
+                        .into(),
+                );
+            }
             let is_legal = verdict.is_ok();
             verdicts.push(verdict);
             if is_legal {

@@ -1,6 +1,6 @@
 //! A buffer as the hardware sees it: rows, K and stages, however its modes were grouped.
 
-use ndarray::{ArrayD, ArrayViewD, Dimension, Zip};
+use ndarray::{ArrayD, ArrayViewD, Axis, Dimension, Zip};
 
 use super::{Bits, Illegal, REACH};
 use crate::analysis::banks::{Buffer, Error, MAX_VISITS};
@@ -17,6 +17,8 @@ pub(in crate::analysis) struct Grouped {
     pub cut: Option<[i64; 2]>,
     /// Whether the axes past the second are known to be stages.
     has_stages: bool,
+    /// Whether its lines were cut from one run of memory.
+    pub(super) is_partition: bool,
 }
 
 impl Grouped {
@@ -57,7 +59,12 @@ impl Grouped {
     }
 
     fn likeliest_first(chain: &Chain, bits: u32) -> Vec<Self> {
-        let plain = Self { chain: chain.clone(), cut: None, has_stages: chain.rank() == 3 };
+        let plain = Self {
+            chain: chain.clone(),
+            cut: None,
+            has_stages: chain.rank() == 3,
+            is_partition: false,
+        };
         let Some((modes, cut)) =
             spread(chain.inner().modes(), bits).filter(|_| !chain.is_cropped())
         else {
@@ -70,8 +77,10 @@ impl Grouped {
         let within = step(&modes[0]).max(step(&modes[1]));
         let is_likely = within < chain.inner().modes().get(1).map_or(u64::MAX, step);
         match chain.map_inner(|_| Layout::tuple(modes)) {
-            Ok(chain) if is_likely => vec![Self { chain, cut, has_stages: true }, plain],
-            Ok(chain) if cut.is_some() => vec![plain, Self { chain, cut, has_stages: true }],
+            Ok(chain) if is_likely => vec![Self { chain, cut, has_stages: true, ..plain }, plain],
+            Ok(chain) if cut.is_some() => {
+                vec![plain.clone(), Self { chain, cut, has_stages: true, ..plain }]
+            }
             _ => vec![plain],
         }
     }
@@ -82,7 +91,17 @@ impl Grouped {
         let [run, boxes] = first.modes() else { return None };
         let width = 8 * if mode.is_swizzled() { mode.line_bytes } else { 128 } / i64::from(bits);
         let is_run = Mode::coalesce(run.leaves()) == [Mode { size: run.size(), stride: 1 }];
-        if chain.is_cropped() || !is_run || width == 0 || run.size() % (8 * width) != 0 {
+        // `tile_to_shape` starts the same way, but goes on with (the atom's columns, their repeats).
+        let has_stages = match stages {
+            [only] => !matches!(only.modes(), [columns, _] if columns.size() > 1),
+            others => others.is_empty(),
+        };
+        if chain.is_cropped()
+            || !is_run
+            || !has_stages
+            || width == 0
+            || run.size() % (8 * width) != 0
+        {
             return None;
         }
         let lines = Layout::new([width, run.size() / width], [1, width]).ok()?.into_modes();
@@ -90,7 +109,8 @@ impl Grouped {
         Some(Self {
             chain: chain.map_inner(|_| Layout::tuple(modes)).ok()?,
             cut: None,
-            has_stages: true,
+            has_stages,
+            is_partition: true,
         })
     }
 }
@@ -128,7 +148,7 @@ pub(super) struct Tile {
 impl Tile {
     pub fn new(
         buffer: &Buffer,
-        Grouped { chain, cut, has_stages }: Grouped,
+        Grouped { chain, cut, has_stages, .. }: Grouped,
     ) -> Result<Self, Error> {
         if chain.size() > MAX_VISITS {
             return Err(Error::TooLarge);
@@ -142,6 +162,23 @@ impl Tile {
 
     pub fn extent(&self) -> Vec<i64> {
         self.offsets.shape().iter().map(|&size| size as i64).collect()
+    }
+
+    /// With its rows and K in the order in which a tiled MMA takes them.
+    pub fn permuted(mut self, orders: &[Layout; 2]) -> Result<Self, Illegal> {
+        let (extent, tile) = (self.extent(), orders.each_ref().map(Layout::size));
+        for (axis, (order, &size)) in orders.iter().zip(&extent).enumerate() {
+            if size % tile[axis] != 0 {
+                let extent = extent[..extent.len().min(2)].into();
+                return Err(Illegal::NotWholeBlocks { extent, block: tile.into() });
+            }
+            let place = |x: i64| (x - x % tile[axis] + order.at(x % tile[axis])) as usize;
+            let places: Vec<_> = (0..size).map(place).collect();
+            if !places.is_sorted() {
+                self.offsets = self.offsets.select(Axis(axis), &places);
+            }
+        }
+        Ok(self)
     }
 
     /// From an offset to the address, in bits, that `mode` would swizzle into it.

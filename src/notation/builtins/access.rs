@@ -54,9 +54,10 @@ pub(super) fn named(path: &str) -> Option<Value> {
         _ => return None,
     };
     let mut access = Access::new(Direction::Read, pattern).by(instruction);
+    let mut has_count = false;
     for suffix in suffixes {
         match (&access.pattern, suffix) {
-            (Pattern::Matrices, "x1" | "x2" | "x4") => {
+            (Pattern::Matrices, "x1" | "x2" | "x4") if !std::mem::replace(&mut has_count, true) => {
                 access.matrices = suffix[1..].parse().ok()?
             }
             (Pattern::Matrices, _) if MATRIX_SUFFIXES.contains(&suffix) => {}

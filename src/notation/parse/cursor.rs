@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::lexer::{self, Dialect, Kind, Token};
 use super::syntax::{Expr, Form};
+use crate::gpu::Space;
 use crate::notation::source::{Source, Span};
 use crate::notation::{Error, ErrorKind, MAX_DEPTH, MAX_PARTS};
 
@@ -27,6 +28,8 @@ pub(in crate::notation) struct Parser<'a> {
     pub(super) is_bound: &'a dyn Fn(&str) -> bool,
     /// Macros whose text is a sum or the like, with no brackets round it.
     pub(super) loose_macros: HashSet<String>,
+    /// The memory that the qualifiers of this declaration name.
+    pub(super) space: Option<Space>,
     tokens: Vec<Token>,
     next: usize,
     depth: usize,
@@ -42,6 +45,7 @@ impl<'a> Parser<'a> {
             variables: HashSet::new(),
             is_bound: &|_| false,
             loose_macros: HashSet::new(),
+            space: None,
             tokens,
             next: 0,
             depth: 0,

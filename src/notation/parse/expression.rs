@@ -136,6 +136,14 @@ impl Parser<'_> {
             .take_while(|&ahead| matches!(self.text(ahead), "&" | "&&" | "*" | "const"))
             .count();
         if matches!(self.text(decorations), "" | "," | ">" | ")" | ";") {
+            let before = self.source.text[..start.span.start].trim_end_matches(['(', '<', ' ']);
+            let is_measured =
+                ["sizeof", "sizeof_bits", "sizeof_bits_v"].iter().any(|it| before.ends_with(it));
+            if is_measured && (0..decorations).any(|ahead| self.text(ahead) == "*") {
+                return Err(
+                    self.fault(ErrorKind::Unsupported("write a pointer's size as a number"))
+                );
+            }
             self.skip(decorations);
         }
         let form = if self.text(0) == "@" {

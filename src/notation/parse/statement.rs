@@ -4,8 +4,9 @@ use super::cursor::Parser;
 use super::expression::is_static_integer;
 use super::lexer::{Dialect, Kind, lex};
 use super::syntax::{Expr, Form, Name, Operator, Prefix, Statement};
+use crate::gpu::Space;
 use crate::notation::source::Source;
-use crate::notation::{Error, ErrorKind};
+use crate::notation::{Dtype, Error, ErrorKind};
 
 /// Words before a declaration that change nothing here.
 const QUALIFIERS: [&str; 16] = [
@@ -108,7 +109,7 @@ impl Parser<'_> {
             }
             let statement = match statements.last().map(|last| &last.value.form) {
                 // `float a[8], b[4];`
-                Some(Form::Array(element, _)) if self.last() == "," => Statement {
+                Some(Form::Array(element, ..)) if self.last() == "," => Statement {
                     names: vec![self.path()?],
                     value: self.declarator((**element).clone())?,
                 },
@@ -118,6 +119,8 @@ impl Parser<'_> {
             statements.push(statement);
             if !(self.eat(";") || self.eat(",") || self.peek(0).starts_line) {
                 return Err(self.unexpected("the end of the layout"));
+            } else if self.last() != "," {
+                self.space = None;
             }
         }
         if statements.is_empty() { Err(self.unexpected("a layout")) } else { Ok(statements) }
@@ -188,6 +191,13 @@ impl Parser<'_> {
         if ASIDES.iter().any(|aside| self.eat(aside)) {
             return self.enclosed("(", ")").map(|_| true);
         }
+        self.space = match self.text(0) {
+            "__shared__" => Some(Space::Shared),
+            "__constant__" => Some(Space::Constant),
+            // It may stand beside either of those, and then adds nothing.
+            "__device__" => self.space.or(Some(Space::Global)),
+            _ => self.space,
+        };
         Ok(QUALIFIERS.iter().any(|word| self.eat(word)))
     }
 
@@ -228,8 +238,8 @@ impl Parser<'_> {
                 value: self.right_side()?,
             });
         }
-        let value = self.expression()?;
-        let mut name = None;
+        let mut value = self.expression()?;
+        let (mut name, mut span_of_name) = (None::<String>, value.span);
         while !self.peek(0).starts_line
             && (self.skip_qualifier()? || self.peek(0).kind == Kind::Name)
         {
@@ -237,7 +247,22 @@ impl Parser<'_> {
                 && !QUALIFIERS.contains(&self.text(0))
                 && !ASIDES.contains(&self.text(0))
             {
-                name = Some(self.path()?);
+                let start = self.peek(0);
+                // Of `unsigned __int128`, `long double` and `float _Complex`, one word is not the type.
+                if let Some(word) = name.replace(self.path()?) {
+                    let first = self.source.slice(value.span);
+                    if matches!(first, "unsigned" | "signed") {
+                        value = Expr {
+                            span: span_of_name,
+                            form: Form::Name(Name { path: word, template: None }),
+                        };
+                    } else if word.ends_with("omplex") || Dtype::named(&word).is_some() {
+                        return Err(self.fault(ErrorKind::Unsupported(
+                            "the width of this type depends on the compiler; name one of a fixed width",
+                        )));
+                    }
+                }
+                span_of_name = self.since(start);
             }
         }
         match name {
@@ -273,7 +298,7 @@ impl Parser<'_> {
         if !sizes.is_empty() {
             return Ok(Expr {
                 span: declared.span.to(self.since(start)),
-                form: Form::Array(declared.into(), sizes),
+                form: Form::Array(declared.into(), sizes, self.space),
             });
         } else if self.eat("=") {
             return self

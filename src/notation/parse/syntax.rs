@@ -42,7 +42,7 @@ pub(in crate::notation) enum Form {
         space: Option<Space>,
     },
     /// `float tile[32][33]`
-    Array(Box<Expr>, Vec<Expr>),
+    Array(Box<Expr>, Vec<Expr>, Option<Space>),
     Prefixed(Prefix, Box<Expr>),
     /// Operators of one precedence, left to right. A list, so that a long sum is not a deep tree.
     Arithmetic(Box<Expr>, Vec<(Operator, Expr)>),
