@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use tilescope::harness::{self, Error, Report, Tensor, Tolerance};
+use tilescope::harness::{self, Error, Fill, Report, Tensor, Tolerance};
 use tilescope::layout::relayout;
 use tilescope::{CommandLine, Reader};
 
@@ -31,7 +31,8 @@ fn run(mut cmd: CommandLine) -> Result<Report, Error> {
     let iterations = cmd.get_or(("iterations", "timed runs"), harness::ITERATIONS)?;
     harness::finish(cmd)?;
 
-    let mut report = Report::new(["from", "to", "extent", "GB/s", "plain copy GB/s"]);
+    let mut report =
+        Report::new(["from", "to", "extent", "GB/s", "plain copy GB/s"]).widths([10, 44, 17]);
     match (from, to, extent) {
         (Some(from), Some(to), extent) => profile(&from, &to, extent, iterations, &mut report)?,
         (None, None, None) => {
@@ -51,8 +52,8 @@ fn profile(
     iterations: NonZeroU32,
     report: &mut Report,
 ) -> Result<(), Error> {
-    let mut rng = fastrand::Rng::with_seed(1);
-    let source = Tensor::new(Reader::new().extent(extent).layout(from)?.chain, || rng.f32())?;
+    let layout = Reader::new().extent(extent).layout(from)?.chain;
+    let source = Tensor::filled(layout, Fill::Uniform(0.0, 1.0), harness::seed("source"))?;
     let extent = source.layout.extent().to_vec();
     let mut target =
         Tensor::new(Reader::new().extent(extent.clone()).layout(to)?.chain, || f32::NAN)?;

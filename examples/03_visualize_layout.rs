@@ -5,6 +5,7 @@
 use std::process::ExitCode;
 
 use tilescope::harness::{self, Error};
+use tilescope::notation::Catalogue;
 use tilescope::view::Options;
 use tilescope::{CommandLine, Grid, Reader, render};
 
@@ -13,16 +14,27 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Error> {
-    let mut cmd = CommandLine::from_env()?.about("Usage: 03_visualize_layout LAYOUT [OPTIONS]");
+    let is_bare = std::env::args_os().len() < 2;
+    let mut cmd =
+        if is_bare { CommandLine::from_args(["--help"]) } else { CommandLine::from_env() }?;
     let extent = cmd.get_list(("extent", "the size of each axis"))?;
     let stride = cmd.get_list(("stride", "the layout's strides"))?;
     let shape = cmd.get_list(("output-shape", "slots in a row, rows between blank lines"))?;
     let vectorize = cmd.get_or(("vectorize", "slots in a cell"), 1)?;
-    let [name] = &cmd.finish()?[..] else { return Err("expected one layout".into()) };
+    let [name] = &cmd.about(&usage()).finish()?[..] else {
+        return Err("expected one layout".into());
+    };
 
     let layout = Reader::new().extent(extent).stride(stride).layout(&name.to_string_lossy())?;
     let options =
         Options { output_shape: shape.unwrap_or_default(), vectorize, ..Options::default() };
     let grid = Grid::memory(&layout.chain, &options)?;
     Ok(render::plain(&grid, std::io::stdout().lock())?)
+}
+
+fn usage() -> String {
+    let catalogue = Catalogue::default();
+    let classes = catalogue.entries().filter(|entry| entry.file().starts_with("cutlass/"));
+    let names: Vec<_> = classes.map(|entry| entry.signature()).collect();
+    format!("Usage: 03_visualize_layout LAYOUT [OPTIONS]\n\nLayouts:\n  {}", names.join("\n  "))
 }

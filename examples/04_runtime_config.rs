@@ -10,8 +10,8 @@ use tilescope::command_line::{Separated, Sweep};
 use tilescope::harness::{self, Error, Report};
 
 const ABOUT: &str = "\
-Prints a runtime's settings. Arguments win over RT_NAME variables, and those over the --config file.
-An option's name may have rt- or rt-opt- in front.";
+Prints a runtime's settings. Arguments win over RT_NAME variables, and those
+over the --config file. An option's name may have rt- or rt-opt- in front.";
 
 fn main() -> ExitCode {
     harness::run(ABOUT, run)
@@ -24,13 +24,11 @@ fn run(cmd: CommandLine) -> Result<Report, Error> {
     }
     let threads: u32 = cmd.get_or(("threads", "worker threads; 0 is one a core"), 0)?;
     let backends: Separated<String, ';'> =
-        cmd.get_or(("backends", "in order of choice"), Separated(vec!["cpu".into()]))?;
+        cmd.get_or_parse(("backends", "in order of choice"), "cpu")?;
     let placement: Option<Separated<(u32, String), ';'>> =
         cmd.get_argument(("placement", "a backend for each listed operation"))?;
-    let batches: Option<Sweep<u32>> =
-        cmd.get_argument(("batches", "batch sizes to prepare for"))?;
-    let tile: Separated<u32, 'x'> =
-        cmd.get_or(("tile", "the GEMM tile"), Separated(vec![128, 128, 64]))?;
+    let batches: Sweep<u32> = cmd.get_or_parse(("batches", "batch sizes to prepare for"), "1")?;
+    let tile: Separated<u32, 'x'> = cmd.get_or_parse(("tile", "the GEMM tile"), "128x128x64")?;
     let int8 = cmd.get_or(("int8", "allow 8-bit kernels"), true)?;
     let debug = cmd.check_flag(("debug|g", "turn every optimization off"))?;
     let plugins: Vec<PathBuf> = cmd.all(("plugin", "a library to load; may repeat"))?;
@@ -65,17 +63,15 @@ fn run(cmd: CommandLine) -> Result<Report, Error> {
         threads.to_string(),
         backends.to_string(),
         format!("{placement:?}"),
-        format!("{:?}", batches.map_or(vec![1], |sweep| sweep.0)),
+        format!("{:?}", batches.0),
         tile.to_string(),
         int8.to_string(),
         debug.to_string(),
         format!("{plugins:?}"),
         format!("{registers} registers, pass mask {mask:#x}"),
     ];
-    let mut report = Report::new(["setting", "value", "origin"]);
-    for ((key, origin), value) in origins.into_iter().zip(values) {
-        report.row([key.to_owned(), value, origin.to_string()]);
-    }
+    let row = |((key, origin), value)| [String::from(key), value, format!("{origin}")];
+    let mut rows: Vec<_> = origins.into_iter().zip(values).map(row).collect();
     // Derived settings are ordinary code.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let workers = if debug {
@@ -85,21 +81,20 @@ fn run(cmd: CommandLine) -> Result<Report, Error> {
     } else {
         threads as usize
     };
-    report.row(["workers", &workers.to_string(), "from threads and debug"]);
-    report.row(["quantize", &(int8 && !debug).to_string(), "from int8 and debug"]);
+    rows.push(["workers".into(), workers.to_string(), "from threads and debug".into()]);
+    rows.push(["quantize".into(), (int8 && !debug).to_string(), "from int8 and debug".into()]);
+    let mut report = Report::new(["setting", "value", "origin"]);
+    report.rows(rows);
     Ok(report)
 }
 
-/// A second command line, from one string, with a set check and a bare hexadecimal value.
+/// A second command line, from one string, with a choice and a bare hexadecimal value.
 fn compiler_options(text: &str) -> Result<(u32, u32), Error> {
     let mut cmd = text.parse::<CommandLine>()?.strip_prefixes(&["cl-", "ze-"]);
-    let registers = cmd.get_with("registers", |text| match text.parse() {
-        Ok(count @ (128 | 256)) => Ok(count),
-        _ => Err("expected 128 or 256".into()),
-    })?;
+    let registers = cmd.get_choice("registers", &[("128", 128), ("256", 256)])?;
     let mask = cmd.get_with("pass-mask", |text| {
         u32::from_str_radix(text, 16).map_err(|_| "expected hexadecimal digits".into())
     })?;
-    harness::finish(cmd)?;
+    cmd.finish_strict()?;
     Ok((registers.unwrap_or(128), mask.unwrap_or(0xff)))
 }

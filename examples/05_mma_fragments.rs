@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use ndarray::Array2;
-use tilescope::harness::{self, Error, Report, Tolerance};
+use tilescope::harness::{self, Error, Report, Sums};
+use tilescope::ndarray::Array2;
 use tilescope::thread::{Operand, Owners};
 use tilescope::{CommandLine, Reader};
 
@@ -18,8 +18,8 @@ fn main() -> ExitCode {
 }
 
 fn run(mut cmd: CommandLine) -> Result<Report, Error> {
-    let atom = cmd
-        .get_or(("atom", "any MMA atom or tiled MMA"), "SM80_16x8x16_F32F16F16F32_TN".to_owned())?;
+    let atom: String =
+        cmd.get_or_parse(("atom", "any MMA atom or tiled MMA"), "SM80_16x8x16_F32F16F16F32_TN")?;
     let swaps = cmd.check_flag((
         "swap-values",
         "load two of A's values the wrong way round, to see the check fail",
@@ -30,7 +30,7 @@ fn run(mut cmd: CommandLine) -> Result<Report, Error> {
     };
     let (a_owners, b_owners) = (Owners::of(a)?, Owners::of(b)?);
 
-    let mut rng = fastrand::Rng::with_seed(1);
+    let mut rng = fastrand::Rng::with_seed(harness::seed("A and B"));
     let [a_matrix, b_matrix] = [a, b].map(|operand| {
         Array2::from_shape_simple_fn(index(operand.tile()), || 2.0 * rng.f32() - 1.0)
     });
@@ -65,11 +65,11 @@ fn run(mut cmd: CommandLine) -> Result<Report, Error> {
             .zip(values)
             .for_each(|(place, &value)| gathered[index(place)] = value);
     }
-    let tolerance = Tolerance::of_sum(terms as usize, 1.0, f32::EPSILON.into());
+    let expected = Sums::product(&a_matrix, &b_matrix.t());
     let mut report = Report::new(["m", "n", "k", "threads", "values of A", "of B", "of C"]);
     let cells =
         [c.tile()[0], c.tile()[1], terms, c.threads().size(), a.values(), b.values(), c.values()];
-    report.checked_row(cells, harness::verify(&gathered, &a_matrix.dot(&b_matrix.t()), tolerance));
+    report.checked_row(cells, expected.verify(&gathered, f32::EPSILON));
     Ok(report)
 }
 

@@ -19,10 +19,9 @@ fn main() -> ExitCode {
 fn run(mut cmd: CommandLine) -> Result<Report, Error> {
     let side: i64 = cmd.get_or(("side", "the tile's rows and columns"), 32)?;
     let bytes: u8 = cmd.get_or(("bytes", "the width of an element"), 4)?;
-    let pads: Vec<Sweep<u16>> = cmd
-        .get_list(("pad", "elements added to each row (default: 0,1,2,4)"))?
-        .unwrap_or(vec![Sweep(vec![0, 1, 2, 4])]);
-    let arch: String = cmd.get_or(("arch", "nvidia, gfx942, …"), "nvidia".to_owned())?;
+    let pads: Vec<Sweep<u16>> =
+        cmd.get_or_parse(("pad", "elements added to each row"), "0,1,2,4")?;
+    let arch: String = cmd.get_or_parse(("arch", "nvidia, gfx942, …"), "nvidia")?;
     harness::finish(cmd)?;
 
     let (arch, bits, bytes): (Arch, _, _) = (arch.parse()?, 8 * u32::from(bytes), i64::from(bytes));
@@ -43,8 +42,10 @@ fn run(mut cmd: CommandLine) -> Result<Report, Error> {
     let found = search(&buffer(plain), &accesses, false)?;
     layouts.extend(found.into_iter().take(1).map(|best| ("solver", best.chain)));
 
+    let widest = layouts.iter().map(|(_, chain)| chain.to_string().len()).max().unwrap_or(0);
     let mut report =
-        Report::new(["from", "layout", "bytes", "write ways", "read ways", "wavefronts"]);
+        Report::new(["from", "layout", "bytes", "write ways", "read ways", "wavefronts"])
+            .widths([6, widest, 7]);
     for (origin, chain) in layouts {
         let (text, size, tile) = (chain.to_string(), chain.cosize()? * bytes, buffer(chain));
         let (write, read) = (tile.measure(&accesses[0])?.cost, tile.measure(&accesses[1])?.cost);

@@ -50,6 +50,7 @@ pub mod view;
 #[cfg(feature = "full")]
 pub use {
     layout::{Chain, Layout, Stage, Swizzle},
+    ndarray,
     notation::Reader,
     view::Grid,
 };

@@ -2,6 +2,8 @@
 
 use std::io::{self, Read};
 
+use textwrap::WordSplitter;
+
 /// The most text that one file or argument may hold.
 pub(crate) const MAX_BYTES: usize = 1 << 20;
 
@@ -30,4 +32,17 @@ pub(crate) fn printable(text: &str) -> String {
         c => c,
     };
     text.chars().map(visible).collect()
+}
+
+/// The width of the terminal on standard output, or 80 if there is none.
+pub(crate) fn columns() -> usize {
+    terminal_size::terminal_size_of(io::stdout()).map_or(80, |(width, _)| width.0.into())
+}
+
+/// `text` after `first`, broken at spaces to fit the [`columns`], with later lines indented.
+pub(crate) fn wrapped(text: &str, first: &str, indent: usize) -> String {
+    let indent = " ".repeat(indent);
+    let options =
+        textwrap::Options::new(columns()).initial_indent(first).subsequent_indent(&indent);
+    textwrap::fill(text, options.word_splitter(WordSplitter::NoHyphenation).break_words(false))
 }

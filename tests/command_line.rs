@@ -1,10 +1,10 @@
-//! The three calls and `finish`.
+//! The getters and the finishes.
 
 use tilescope::CommandLine;
-use tilescope::command_line::{Error, Value};
+use tilescope::command_line::{Error, Sweep, Value, Verbatim};
 
 fn line(text: &str) -> CommandLine {
-    CommandLine::from_args(text.split_whitespace()).unwrap()
+    CommandLine::from_args(shlex::split(text).unwrap()).unwrap()
 }
 
 /// `--k=text` read as a `T`, or the message.
@@ -79,6 +79,10 @@ fn an_unread_option_gets_a_suggestion() {
 fn help_is_made_from_the_options_read() {
     let mut cmd = line("--m=bad -h").about("Multiplies.");
     assert_eq!(cmd.get_argument::<u32>(("m|rows", "rows of A")).unwrap(), None);
+    cmd.require::<u32>("k").unwrap();
+    cmd.get_or_parse::<[u32; 2]>("tile", "64,32").unwrap();
+    let epilogues = [("linear", 0), ("relu", 1), ("gelu", 2)];
+    cmd.get_choice(("epilogue", "what follows the product"), &epilogues).unwrap();
     cmd.get_list::<f32>("scales").unwrap();
     cmd.check_flag(("verify", "check the result")).unwrap();
     let expected = "\
@@ -86,6 +90,10 @@ Multiplies.
 
 Options:
   -m, --rows=N            rows of A
+  --k=N                   (required)
+  --tile=N,N              (default: 64,32)
+  --epilogue=linear|relu|gelu
+                          what follows the product
   --scales=X,...
   --verify                check the result
   @FILE, --flagfile=FILE  read more options from a file";
@@ -113,4 +121,116 @@ fn a_path_need_not_be_utf8() {
         cmd.get_argument::<std::path::PathBuf>("file").unwrap(),
         Some(bytes(b"caf\xe9").into())
     );
+}
+
+#[test]
+fn only_a_bare_h_asks_for_help() {
+    let finish = |text| line(text).finish().unwrap_err();
+    for text in ["-h", "--h", "-h RowMajor", "--help 64", "--m=1 -help"] {
+        assert!(matches!(finish(text), Error::Help(_)), "{text}");
+    }
+    for text in ["--h=64", "--h 64", "--h tall", "-h 64", "-h=64"] {
+        assert!(matches!(finish(text), Error::Unknown { .. }), "{text}");
+    }
+    assert_eq!(finish("--help=false").to_string(), "--help takes no value");
+}
+
+#[test]
+fn a_strict_finish_says_what_a_stray_word_may_have_meant() {
+    let finish = |text| {
+        let mut cmd = line(text);
+        cmd.get_or("check", true).and(cmd.get_or("m", 1)).unwrap();
+        cmd.finish_strict().map_err(|error| error.to_string())
+    };
+    assert_eq!(finish("--check --m 64"), Ok(()));
+    for (text, message) in [
+        ("--check false", "`false`; did you mean --check=false?"),
+        ("m=64", "`m=64`; did you mean --m=64?"),
+        ("–check", "`–check`; did you mean --check?"),
+        ("--m=1 2", "`2`"),
+        ("-- x", "`x`"),
+    ] {
+        assert_eq!(finish(text), Err(format!("unexpected word {message}")));
+    }
+}
+
+#[test]
+fn presence_does_not_depend_on_the_value_and_never_drops_it() {
+    let mut cmd = line("--stride=0 --extent 4,4 --verbose");
+    assert!(cmd.is_given("stride") && cmd.is_given("extent") && cmd.is_given("verbose"));
+    assert!(!cmd.is_given("absent"));
+    assert_eq!(cmd.get_list("stride").unwrap(), Some(vec![0]));
+    assert_eq!(cmd.get_list("extent").unwrap(), Some(vec![4, 4]));
+    cmd.finish_strict().unwrap();
+
+    let mut cmd = line("--verbose=false");
+    assert!(cmd.is_given("verbose"));
+    assert_eq!(cmd.finish().unwrap_err().to_string(), "--verbose takes no value");
+}
+
+#[test]
+fn an_empty_number_means_the_same_to_every_getter() {
+    for (text, expected) in [("--m=", None), ("--m=1 --m=", Some(7)), ("--m= --m=2", Some(2))] {
+        let values = [
+            line(text).get_argument("m").map(|m| m.unwrap_or(7)),
+            line(text).get_or("m", 7),
+            line(text).get_or_parse("m", "7"),
+            line(text).all("m").map(|mut all| all.pop().unwrap_or(7)),
+            line(text).get_choice("m", &[("1", 1), ("2", 2)]).map(|m| m.unwrap_or(7)),
+            line(text).get_with("m", |m| i32::parse(m.as_ref())).map(|m| m.unwrap_or(7)),
+        ];
+        assert_eq!(values.map(Result::ok), [expected; 6], "{text}");
+    }
+}
+
+#[test]
+fn a_negation_does_not_depend_on_the_order_of_reading() {
+    let both_ways = |text, [a, b]: [&str; 2]| {
+        let read = |keys: [&str; 2]| {
+            let mut cmd = line(text);
+            Some([cmd.get_argument(keys[0]).ok()?, cmd.get_argument::<bool>(keys[1]).ok()?])
+        };
+        assert_eq!(read([a, b]), read([b, a]).map(|[b, a]| [a, b]));
+        read([a, b])
+    };
+    assert_eq!(both_ways("--no-fuse", ["fuse", "no-fuse"]), Some([Some(false), Some(true)]));
+    assert_eq!(both_ways("--norm", ["rm", "norm"]), None);
+    assert_eq!(both_ways("--norm=1", ["rm", "norm"]), Some([None, Some(true)]));
+}
+
+#[test]
+fn required_options_choices_and_typed_defaults() {
+    assert_eq!(line("--k 3").require::<u32>("k").unwrap(), 3);
+    assert_eq!(line("").require::<u32>("k").unwrap_err().to_string(), "--k is required");
+    let choose = |text| line(text).get_choice("op", &[("n", 0), ("N", 1), ("trans", 2)]);
+    assert_eq!([choose("--op=N").unwrap(), choose("--op TRANS").unwrap()], [Some(1), Some(2)]);
+    assert!(choose("--op=x").unwrap_err().to_string().ends_with("expected one of n, N, trans"));
+    assert_eq!(line("").get_or_parse::<Vec<u8>>("k", "1,2").unwrap(), [1, 2]);
+    assert_eq!(line("--k=3 --k=4").get_or_parse::<Vec<u8>>("k", "1,2").unwrap(), [3, 4]);
+    assert!(line("--k=1").get_or_parse::<u8>("k", "x").is_err());
+}
+
+#[test]
+fn arrays_characters_and_sweeps_of_floats() {
+    assert_eq!((value("1,2,3"), value("é")), (Ok([1_u32, 2, 3]), Ok('é')));
+    assert!(value::<[u32; 3]>("1,2").unwrap_err().ends_with("expected 3 items, and this is 2"));
+    assert!(value::<char>("ab").is_err());
+    assert_eq!(value("0.1:0.3:0.1,1e30"), Ok(Sweep(vec![0.1, 0.2, 0.3, 1e30])));
+    assert_eq!(value("0.5:-1:-5e-1"), Ok(Sweep(vec![0.5_f32, 0.0, -0.5, -1.0])));
+    for text in ["1:2:0.5", "1e3:2e3", "1:inf", "1,,2", "1:60000,1:60000"] {
+        assert!(value::<Sweep<u32>>(text).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn options_can_be_passed_on() {
+    let mut cmd =
+        line("-Xfinalizer '-a -b' -Xlinker -g -O3 --std c++17 -g=0 -Xlinker -h -DX=1 -- -c");
+    assert_eq!(cmd.all::<String>("Xfinalizer").unwrap(), ["-a -b"]);
+    assert_eq!(cmd.all("Xlinker").ok(), Some(["-g", "-h"].map(|it| Verbatim(it.into())).into()));
+    assert_eq!(cmd.all::<bool>("g").unwrap(), [false]);
+    assert_eq!(cmd.finish_with_unread().unwrap(), ["-O3", "--std", "c++17", "-DX=1", "-c"]);
+    // One argument is never read twice.
+    let mut cmd = line("-Xlinker -g");
+    assert!(cmd.check_flag("g").unwrap() && cmd.all::<Verbatim>("Xlinker").is_err());
 }

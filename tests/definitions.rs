@@ -156,10 +156,18 @@ fn every_file_under_layouts_is_built_in_and_every_definition_is_described() {
 #[test]
 fn list_filters_by_any_part_of_the_name() {
     let listed = tilescope("list blocklinear");
-    let names: Vec<_> = listed.lines().filter_map(|line| line.trim().split("  ").next()).collect();
+    let names: Vec<_> = listed
+        .lines()
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.trim().split("  ").next())
+        .collect();
     assert_eq!(
         names,
         ["cutlass/matrix", "RowMajorBlockLinear<P, Q>", "ColumnMajorBlockLinear<P, Q>"]
     );
+    for line in ["list", "help", "help banks", "help swizzle"] {
+        assert!(tilescope(line).lines().all(|line| line.chars().count() <= 80), "{line}");
+    }
+    assert_eq!(tilescope("help banks"), tilescope("banks --help"));
     refuses("list RowMajr", &["did you mean RowMajor?"]);
 }

@@ -206,3 +206,28 @@ fn the_code_for_a_descriptor_has_its_swizzle_on_bytes() {
     assert!(cpp.contains("Swizzle<3,4,3>{}, smem_ptr_flag_bits<16>"), "{cpp}");
     assert_eq!(tilescope(&format!("compare '{cpp}' '{layout}'")), "equal\n");
 }
+
+#[test]
+fn a_long_column_from_tile_to_shape_is_not_taken_for_a_partition() {
+    let tile = "'tile_to_shape(Layout<Shape<_512,_8>>{}, Shape<_512,_64>{})' --dtype=f16";
+    assert_illegal(&format!("{tile} --write=tma"), "at most 256");
+}
+
+#[test]
+fn a_tiled_mma_needs_whole_tiles_in_its_own_order() {
+    let line = |tile, tiling| {
+        format!("'{SW128} {tile}' --read='make_tiled_mma(SM90_64x128x16_F32F16F16_SS, {tiling}).A'")
+    };
+    let (plain, interleaved) = ("(128,64):(64,1)", "(2,1,1), ((64,2):(2,1), 128, 16)");
+    assert_eq!(verdict(&line(plain, "(2,1,1)")), "K 16 1024 128B");
+    assert_illegal(&line(plain, "(3,1,1)"), "not whole blocks of (192,16)");
+    assert_illegal(&line(plain, interleaved), "must lie 128 bytes after");
+    assert_eq!(verdict(&line("((2,64),64):((4096,64),1)", interleaved)), "K 16 1024 128B");
+}
+
+#[test]
+fn threads_see_a_cut_buffer_as_rows_and_columns() {
+    let costs = |tile| json(&format!("banks '{SW128} {tile}' --read=ldmatrix --write='rows(2)'"));
+    let [cut, plain] = ["((128,16),1,4):((64,1),0,16)", "(128,64):(64,1)"].map(costs);
+    assert_eq!(cut["accesses"], plain["accesses"]);
+}

@@ -86,6 +86,43 @@ fn gemm_tells_rounding_from_a_wrong_element() {
 }
 
 #[test]
+fn results_come_as_csv_or_json_and_a_failing_sweep_keeps_its_rows() {
+    // The second problem's C overlaps itself.
+    let sweep = "--m=2 --n=4,8 --k=3 --c='RowMajor(stride=4)' --warmup=0 --seed=7";
+    let printed =
+        |format| example("01_basic_gemm", &format!("{sweep} --format={format}"), 2).stdout;
+    let (table, csv, json) = (printed("table"), printed("csv"), printed("json"));
+    assert!(rows(&table).len() == 1 && table.ends_with("┘\n"), "{table}");
+    assert!(csv.starts_with("m,n,k,ms,GFLOP/s,ndarray GFLOP/s,check\n2,4,3,"), "{csv}");
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert!(json[0]["n"] == 4 && json[0]["check"] == "ok" && json[1].is_null(), "{json}");
+
+    let wrong =
+        |seed| example("05_mma_fragments", &format!("--swap-values --seed={seed}"), 1).stdout;
+    assert!(wrong(1) == wrong(1) && wrong(1) != wrong(2));
+    assert!(example("06_bank_conflicts", "--seed=2", 0).stderr.contains("--seed changes nothing"));
+    assert!(example("01_basic_gemm", "--m=64 --h=64", 2).stderr.contains("unknown option --h"));
+    assert!(example("01_basic_gemm", "--help", 0).stdout.contains("  --m="));
+}
+
+#[test]
+fn convolution() {
+    for problem in [
+        "--input=2,9,7,40 --filter=33,3,3",
+        "--input=1,8,11,3 --filter=2,5,2 --stride=3 --pad=4 --layout=TensorNCHW",
+        "--input=1,1,1,1 --filter=1,3,3 --stride=2",
+    ] {
+        assert!(example("07_convolution", problem, 0).stdout.ends_with("Passed\n"));
+        assert!(
+            example("07_convolution", &format!("{problem} --plant-error"), 1)
+                .stdout
+                .contains("1 wrong")
+        );
+    }
+    assert!(example("07_convolution", "--filter=1,99,1", 2).stderr.contains("larger"));
+}
+
+#[test]
 fn relayout() {
     for line in [
         "--from=TensorNHWC --to='TensorNCxHWx<32>' --extent=2,5,7,64",
@@ -99,6 +136,7 @@ fn relayout() {
 fn visualize_layout_is_short_and_draws_as_the_tool_does() {
     let line = "'TensorOpMultiplicand<16,64>' --extent=64,16 --stride=72 --vectorize=8 --output-shape=64,4";
     assert_eq!(example("03_visualize_layout", line, 0).stdout, support::tilescope(line));
+    assert!(example("03_visualize_layout", "", 0).stdout.contains("\n  RowMajorInterleaved<K>\n"));
     assert!(include_str!("../examples/03_visualize_layout.rs").lines().count() < 50);
 }
 
@@ -106,10 +144,10 @@ fn visualize_layout_is_short_and_draws_as_the_tool_does() {
 fn runtime_config() {
     let line = "--config=examples/runtime.conf -rt-int8=0 --batches=1:4";
     let report =
-        finish(command("04_runtime_config", line).env("RT_THREADS", "8").env("RT_INT8", "1"), b"")
+        finish(command("04_runtime_config", line).env("RT_Threads", "8").env("RT_INT8", "1"), b"")
             .stdout;
     let expected = [
-        ["threads", "8", "$RT_THREADS"],
+        ["threads", "8", "$RT_Threads"],
         ["backends", "gpu;cpu", "examples/runtime.conf:3"],
         ["placement", r#"[(0, "cpu"), (3, "gpu")]"#, "examples/runtime.conf:4"],
         ["batches", "[1, 2, 3, 4]", "arguments"],
@@ -122,10 +160,15 @@ fn runtime_config() {
         ["quantize", "false", "from int8 and debug"],
     ];
     assert_eq!(rows(&report), expected);
+    if cfg!(unix) {
+        let twice = [("RT_THREADS", "1"), ("RT_threads", "2")];
+        let run = finish(command("04_runtime_config", "").envs(twice), b"");
+        assert!(run.stderr.contains("different values"), "{}", run.stderr);
+    }
 }
 
 #[test]
-fn another_crate_can_use_the_helper_alone() {
+fn another_crate_can_use_the_helper_alone_as_the_docs_do() {
     let folder = tempfile::tempdir().unwrap();
     let manifest = format!(
         "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n\
@@ -138,17 +181,33 @@ fn another_crate_can_use_the_helper_alone() {
     {
         fs::copy(Path::new(ROOT).join(from), folder.path().join(to)).unwrap();
     }
-    let cargo = |line: &str| {
+    let pages = ["README.md", "docs/command-line.md", "docs/porting.md"];
+    let pages = pages.map(|page| fs::read_to_string(Path::new(ROOT).join(page)).unwrap()).concat();
+    let blocks = pages.split("```rust").skip(1).filter_map(|block| block.split_once('\n'));
+    let programs = blocks.filter_map(|(_, rest)| rest.split("```").next());
+    let programs: Vec<_> = programs.filter(|code| code.contains("from_env")).collect();
+    fs::create_dir(folder.path().join("src/bin")).unwrap();
+    for (k, program) in programs.iter().enumerate() {
+        fs::write(folder.path().join(format!("src/bin/doc{k}.rs")), program).unwrap();
+    }
+    let cargo = |line: &str, status| {
         let mut cargo = Command::new(env!("CARGO"));
         cargo
             .current_dir(&folder)
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("user"));
         let run = finish(cargo.args(["--quiet", "--offline"]).args(line.split(' ')), b"");
-        assert_eq!(run.status, Some(0), "{}", run.stderr);
+        assert_eq!(run.status, Some(status), "{line}: {}", run.stderr);
         run.stdout
     };
-    assert!(cargo("run -- --m=3").contains("m: 3"));
-    let tree = cargo("tree");
+    assert!(cargo("run --bin=user -- --m=3", 0).contains("m: 3"));
+    assert_eq!(programs.len(), 4);
+    for k in 0..programs.len() {
+        for (line, status) in [("--help", 0), ("--m=4k", 2), ("m=64", 2), ("--h=64", 2)] {
+            cargo(&format!("run --bin=doc{k} -- {line}"), status);
+        }
+    }
+    assert!(cargo("run --bin=doc3 -- --stride=0 --output-shape=32", 0).contains("[0] [32, 8] 1"));
+    let tree = cargo("tree", 0);
     assert!(
         tree.contains("lexopt")
             && !["rayon", "ndarray", "comfy-table", "approx"]

@@ -57,16 +57,6 @@ fn long_names_take_one_dash_or_two() {
 }
 
 #[test]
-fn a_literal_name_wins_over_a_negation() {
-    let mut cmd = line("-no-dra");
-    assert!(cmd.check_flag("no-dra").unwrap());
-    assert!(cmd.get_or("dra", true).unwrap());
-    let mut cmd = line("-no-dra");
-    cmd.check_flag("dra").unwrap();
-    fails(cmd.check_flag("no-dra"), &["-no-dra is both"]);
-}
-
-#[test]
 fn response_files_are_quoted_and_nest() {
     let folder = Folder::new();
     let inner = folder.write("inner", "-int8=0 'two\nlines'");
@@ -111,4 +101,38 @@ fn files_that_multiply_are_stopped() {
         folder.write(&k.to_string(), format!("@{inner} @{inner}"))
     });
     fails(from_file(&last), &["limited to 256 files"]);
+}
+
+#[test]
+fn a_windows_path_keeps_its_backslashes_and_a_shells_escapes_still_work() {
+    let folder = Folder::new();
+    let words =
+        |text: &str| CommandLine::from_args([format!("@{}", folder.write("f", text))])?.finish();
+    for path in [r"C:\bin\(x86)\", r"..\..\a.cl", r"\\host\share\$a", r"D:\", r"build\2"] {
+        assert_eq!(words(&format!("{path} '{path}'\n{path}")).unwrap(), [path; 3]);
+    }
+    let quoted = words(r#""C:\My Files\" "\\host\a b" "a\b c" d\e"#).unwrap();
+    assert_eq!(quoted, [r"C:\My Files\", r"\\host\a b", r"a\b c", r"d\e"]);
+    let escaped = words(r#"C:\\a\\b \\\\host\\a a\ b \"c\" "d \"e\" \n" M:\(1\) "x=\"C:\y\"""#);
+    assert_eq!(
+        escaped.unwrap(),
+        [r"C:\a\b", r"\\host\a", "a b", "\"c\"", r#"d "e" \n"#, "M:(1)", r#"x="C:\y""#]
+    );
+    fails(words("--out=build\\\n--m=4"), &["f:1", "would join two options"]);
+}
+
+#[test]
+fn a_list_is_replaced_across_files_and_appended_within_one() {
+    let folder = Folder::new();
+    let inner = folder.write("inner", "--k=2");
+    let (f, none) = (folder.write("f", format!("--k=1 @{inner}")), folder.write("none", ""));
+    for (text, expected) in [
+        (format!("@{f}"), [1, 2]),
+        (format!("@{f} --k=3 @{none} --k=4"), [3, 4]),
+        (format!("--k=3 @{inner} @{f}"), [1, 2]),
+        (format!("--flagfile={inner} --k=3,4"), [3, 4]),
+    ] {
+        assert_eq!(line(&text).get_list::<u8>("k").unwrap().unwrap(), expected, "{text}");
+    }
+    assert_eq!(line(&format!("@{f} --k=3")).all::<u8>("k").unwrap(), [1, 2, 3]);
 }

@@ -84,3 +84,27 @@ fn a_mistake_in_the_file_has_its_line() {
     fails(config("", "\nOP_BACKEND_MAP=0=cpu;x=cpu"), &["conf:2", "item 2 is `x=cpu`"]);
     fails(line("").or_config("absent.conf"), &["cannot read absent.conf"]);
 }
+
+#[test]
+fn a_value_is_never_cut_or_changed_in_silence() {
+    let backends =
+        |value: &str| config("", format!("BACKENDS={value}")).map(|it| it.backends.join(";"));
+    for (text, value) in [
+        ("\"a.so\"", "a.so"),
+        (" 'build#2/a #.so'  # \"why\"", "build#2/a #.so"),
+        (r#""C:\bin\""#, r"C:\bin\"),
+        (r#""a" "b""#, r#""a" "b""#),
+        ("a #b#c", "a"),
+        ("a# the first", "a"),
+        (" # none", "cpu"),
+    ] {
+        assert_eq!(backends(text).unwrap(), value);
+    }
+    for text in ["build#2/a.so", "#fff", "C#", "C# F#", r#"-D "a #b""#] {
+        fails(backends(text), &["conf:1: BACKENDS", "put the value in quotes"]);
+    }
+    fails(backends("\"a.so"), &["never closed"]);
+    fails(backends(r#""a\"b""#), &["no escapes"]);
+    // What cannot be part of a number is a comment.
+    assert_eq!(config("", "NUM_THREADS=4#four\nNUM_THREADS=#8\nOLD=#1").unwrap().num_threads, 4);
+}

@@ -4,10 +4,7 @@ use std::ffi::OsStr;
 use std::fmt;
 
 use super::Value;
-use super::value::{integer, utf8};
-
-/// The most values in a sweep.
-const MAX_SWEEP: i128 = 1 << 16;
+use super::value::utf8;
 
 /// Items between a separator of your choice: `Separated<u32, 'x'>` reads `128x128x64`, and
 /// `Separated<String, ';'>` reads `cpu;gpu`. Empty text has no items.
@@ -40,6 +37,37 @@ impl<T: fmt::Display, const SEP: char> fmt::Display for Separated<T, SEP> {
     }
 }
 
+/// `a,b,c`. A repeat appends, and an empty one starts again.
+impl<T: Value> Value for Vec<T> {
+    fn placeholder() -> String {
+        Separated::<T, ','>::placeholder()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        Separated::<T, ','>::parse(text).map(|list| list.0)
+    }
+
+    fn followed_by(mut self, later: Self) -> Self {
+        if later.is_empty() {
+            self.clear();
+        }
+        self.extend(later);
+        self
+    }
+}
+
+/// `a,b,c`, with exactly `N` items.
+impl<T: Value, const N: usize> Value for [T; N] {
+    fn placeholder() -> String {
+        vec![T::placeholder(); N].join(",")
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        let items = Vec::parse(text)?.try_into();
+        items.map_err(|items: Vec<T>| format!("expected {N} items, and this is {}", items.len()))
+    }
+}
+
 /// `key:value` or `key=value`, split at the first of either.
 impl<K: Value, V: Value> Value for (K, V) {
     fn placeholder() -> String {
@@ -54,55 +82,5 @@ impl<K: Value, V: Value> Value for (K, V) {
             key,
             V::parse(value.trim().as_ref()).map_err(|reason| format!("{reason} as the value"))?,
         ))
-    }
-}
-
-/// The integers of `first:last:step`, ends included. The step is 1 if left out, and one number
-/// alone is a sweep too.
-///
-/// ```
-/// use tilescope::{CommandLine, command_line::Sweep};
-///
-/// let mut cmd = CommandLine::from_args(["--m=64:192:64,1000"])?;
-/// let sweeps: Vec<Sweep<u32>> = cmd.get_list("m")?.unwrap_or_default();
-/// assert!(sweeps.into_iter().flatten().eq([64, 128, 192, 1000]));
-/// # Ok::<(), tilescope::command_line::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sweep<T = i64>(pub Vec<T>);
-
-impl<T: Value> Value for Sweep<T> {
-    fn placeholder() -> String {
-        "N[:LAST[:STEP]]".into()
-    }
-
-    fn parse(text: &OsStr) -> Result<Self, String> {
-        let number = |text: &str| integer(text.as_ref(), i64::MIN.into(), u64::MAX.into());
-        let numbers = utf8(text)?.split(':').map(number).collect::<Result<Vec<_>, _>>();
-        let (first, last, step) = match numbers.as_deref() {
-            Ok(&[only]) => (only, only, 1),
-            Ok(&[first, last]) => (first, last, 1),
-            Ok(&[_, _, 0]) => return Err("expected a step other than 0".into()),
-            Ok(&[first, last, step]) => (first, last, step),
-            _ => return Err("expected an integer, FIRST:LAST or FIRST:LAST:STEP".into()),
-        };
-        if (last - first).signum() == -step.signum() {
-            return Err(format!("expected a step that leads from {first} to {last}"));
-        }
-        let count = (last - first) / step + 1;
-        if count > MAX_SWEEP {
-            return Err(format!("expected at most {MAX_SWEEP} values, and this is {count}"));
-        }
-        let value = |k: i128| T::parse((first + k * step).to_string().as_ref());
-        (0..count).map(value).collect::<Result<_, _>>().map(Self)
-    }
-}
-
-impl<T> IntoIterator for Sweep<T> {
-    type Item = T;
-    type IntoIter = std::vec::IntoIter<T>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
     }
 }

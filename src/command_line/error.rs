@@ -13,6 +13,10 @@ pub enum Error {
     Help(String),
     /// No getter asked for this option. The suggestion is the nearest that one did.
     Unknown { option: String, suggestion: Option<String>, origin: Origin },
+    /// The program takes no positional words. The suggestion is the option that this may have meant.
+    Stray { word: String, suggestion: Option<String>, origin: Origin },
+    /// A required option was not given.
+    Required { option: String },
     /// An option that takes a value has none.
     MissingValue { option: String, origin: Origin },
     /// A value is not what its option takes.
@@ -59,6 +63,11 @@ impl fmt::Display for Error {
             Error::Unknown { option, origin, .. } => {
                 (origin, format!("unknown option {option:.200}; --help lists the options"))
             }
+            Error::Stray { word, suggestion: Some(meant), origin } => {
+                (origin, format!("unexpected word `{word:.200}`; did you mean {meant:.200}?"))
+            }
+            Error::Stray { word, origin, .. } => (origin, format!("unexpected word `{word:.200}`")),
+            Error::Required { option } => (&Origin::Default, format!("{option} is required")),
             Error::MissingValue { option, origin } => (
                 origin,
                 format!("{option} needs a value; write one that starts with `-` as {option}=VALUE"),

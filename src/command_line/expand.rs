@@ -19,6 +19,8 @@ pub(super) struct Expansion {
     is_past_dashes: bool,
     /// The files being read, outermost first.
     open: Vec<PathBuf>,
+    /// Which of the files read is the first of those.
+    outermost: usize,
     files_read: usize,
     bytes_read: usize,
 }
@@ -45,7 +47,7 @@ impl Expansion {
             let response_file =
                 arg.to_str().and_then(|arg| arg.strip_prefix('@')).filter(|path| !path.is_empty());
             if self.is_past_dashes {
-                self.tokens.push(Token::Literal(arg));
+                self.tokens.push(Token::Literal { text: arg, origin });
             } else if arg == "--" {
                 self.is_past_dashes = true;
             } else if let Some(path) = response_file.filter(|_| self.reads_files).map(Path::new) {
@@ -78,7 +80,8 @@ impl Expansion {
 
     fn setting(&mut self, setting: Setting) -> Result<()> {
         if !self.is_flagfile(&setting) {
-            self.tokens.push(Token::Setting(setting));
+            let source = if self.open.is_empty() { 0 } else { self.outermost };
+            self.tokens.push(Token::Setting(Setting { source, ..setting }));
             return Ok(());
         }
         let text = setting.value.as_deref().ok_or_else(|| setting.missing_value())?;
@@ -86,7 +89,7 @@ impl Expansion {
             Separated::parse(text).map_err(|reason| setting.invalid(text, reason))?;
         // It stays, so that the option before it cannot claim the word after it.
         self.tokens
-            .push(Token::Setting(Setting { read_as: Some(Sense::Plain), ..setting.clone() }));
+            .push(Token::Setting(Setting { read_as: Some(Sense::Valued), ..setting.clone() }));
         for path in paths {
             self.include(&path, &setting.origin, |this, text| {
                 files::flags(text, &path)?.into_iter().try_for_each(|flag| this.setting(flag))
@@ -114,6 +117,9 @@ impl Expansion {
                 "option files are limited to 256 files and 1 MiB in all",
                 origin,
             ));
+        }
+        if self.open.is_empty() {
+            self.outermost = self.files_read;
         }
         self.open.push(identity);
         expand(self, &text)?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::token::{Setting, Token};
+use super::token::{Sense, Setting, Token};
 use super::{Error, Origin, Result};
 
 /// How many lines one quotation may span.
@@ -29,7 +29,7 @@ pub(super) fn words(text: &str, path: Option<&Path>) -> Result<Vec<(String, Orig
     while let Some((line, origin)) = lines.next() {
         let (mut joined, mut more) = (line.to_owned(), lines.by_ref().take(MAX_QUOTED_LINES));
         let mut split = loop {
-            if let Some(split) = shlex::split(&joined) {
+            if let Some(split) = shlex::split(&with_paths_kept(&joined)) {
                 break split.into_iter().peekable();
             }
             let open = || {
@@ -39,9 +39,15 @@ pub(super) fn words(text: &str, path: Option<&Path>) -> Result<Vec<(String, Orig
                 )
             };
             let next = more.next().ok_or_else(open)?.0;
-            joined = joined
-                .strip_suffix('\\')
-                .map_or_else(|| format!("{joined}\n{next}"), |start| format!("{start}{next}"));
+            joined = match joined.strip_suffix('\\') {
+                Some(start) if next.starts_with("--") && start.ends_with(char::is_alphanumeric) => {
+                    let problem = "the last \\ would join two options; put a space before it, or a \
+                                   path that ends with it in single quotes";
+                    return Err(Error::syntax(problem, &origin));
+                }
+                Some(start) => format!("{start}{next}"),
+                None => format!("{joined}\n{next}"),
+            };
         };
         while let Some(mut word) = split.next() {
             // `--m = 5` and `--m =5`.
@@ -59,6 +65,44 @@ pub(super) fn words(text: &str, path: Option<&Path>) -> Result<Vec<(String, Orig
     Ok(words)
 }
 
+/// `text` with the backslashes of its Windows paths doubled, so that the shell's rules keep them.
+fn with_paths_kept(text: &str) -> String {
+    let (mut kept, mut quote, mut in_path, mut is_escaped) = (String::new(), None, false, false);
+    // Where the word, its value or its quotation began.
+    let mut start = 0;
+    for (at, c) in text.char_indices() {
+        kept.push(c);
+        match (c, quote) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            ('\\', None | Some('"')) => {
+                in_path = in_path || shows_path(&text[start..at], &text[at + 1..], quote.is_some());
+                kept.extend(in_path.then_some(c));
+                is_escaped = !in_path;
+            }
+            ('"' | '\'', None) => (quote, start) = (Some(c), at + 1),
+            _ if quote == Some(c) => quote = None,
+            ('=' | '@', _) => start = at + 1,
+            (' ' | '\t' | '\n', None) => (in_path, start) = (false, at + 1),
+            _ => {}
+        }
+    }
+    kept
+}
+
+/// Whether a backslash between these texts is a path's. Nobody escapes a letter for a shell.
+fn shows_path(before: &str, after: &str, is_quoted: bool) -> bool {
+    let is_name = |text: &str| text.starts_with(|c: char| c.is_alphanumeric() || "._".contains(c));
+    let is_drive = matches!(before.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':']);
+    let is_share = || {
+        let server = after.strip_prefix('\\').filter(|rest| is_name(rest));
+        let end = server.and_then(|rest| Some(&rest[rest.find(['\\', ' ', '"'])?..]));
+        end.and_then(|end| end.strip_prefix('\\')).is_some_and(is_name)
+    };
+    is_name(after) && !is_quoted
+        || is_drive && !after.starts_with(['\\', '"', '('])
+        || before.is_empty() && is_share()
+}
+
 /// A flag file: one option a line, with no quoting.
 pub(super) fn flags(text: &str, path: &Path) -> Result<Vec<Setting>> {
     let lines = lines(text, Some(path)).map(|(line, origin)| (line.trim(), origin));
@@ -68,7 +112,9 @@ pub(super) fn flags(text: &str, path: &Path) -> Result<Vec<Setting>> {
         let value = rest.trim_start().strip_prefix('=').unwrap_or(rest).trim_start();
         match Token::new(name.into(), &origin)? {
             Token::Setting(setting) => {
-                Ok(Setting { value: name_end.map(|_| value.into()), may_claim: false, ..setting })
+                let argument = name_end.map_or(name.into(), |_| format!("{name}={value}").into());
+                let value = name_end.map(|_| value.into());
+                Ok(Setting { argument, value, may_claim: false, ..setting })
             }
             _ => Err(Error::syntax(
                 format!("expected --NAME or --NAME=VALUE, found `{line:.200}`"),
@@ -79,22 +125,60 @@ pub(super) fn flags(text: &str, path: &Path) -> Result<Vec<Setting>> {
     lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).map(flag).collect()
 }
 
-/// A config file: `KEY=VALUE` lines. An empty value counts as absent.
+/// A config file: `KEY=VALUE` lines. An empty value counts as absent, unless it is in quotes.
 pub(super) fn assignments(text: &str, path: &Path) -> Result<Vec<Setting>> {
     let mut settings = Vec::new();
     for (line, origin) in lines(text, Some(path)) {
-        let line = undamaged(line.split('#').next().unwrap_or(line).trim(), &origin)?;
-        match line.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
-            None if line.is_empty() => {}
+        let code = undamaged(line.split('#').next().unwrap_or(line).trim(), &origin)?;
+        let (key, cut) = match code.split_once('=') {
+            None if code.is_empty() => continue,
             None | Some(("", _)) => {
-                return Err(Error::syntax(
-                    format!("expected KEY=VALUE, found `{line:.200}`"),
-                    &origin,
-                ));
+                let problem = format!("expected KEY=VALUE, found `{code:.200}`");
+                return Err(Error::syntax(problem, &origin));
             }
-            Some((_, "")) => {}
-            Some((key, value)) => settings.push(Setting::assignment(key, value.into(), origin)),
+            Some((key, value)) => (key.trim(), value.trim()),
+        };
+        let rest = line.split_once('=').map_or("", |(_, rest)| rest);
+        let setting = |value: &str| Setting::assignment(key, value.into(), origin.clone());
+        if let Some(value) = unquoted(rest.trim()).map_err(|it| setting("").problem(it))? {
+            settings.push(setting(undamaged(value, &origin)?));
+            continue;
+        }
+        let uncut = Some(before_comment(rest).trim()).filter(|uncut| *uncut != cut);
+        if !cut.is_empty() || uncut.is_some() {
+            // A key with no value need not be known.
+            let read_as = cut.is_empty().then_some(Sense::Valued);
+            settings.push(Setting { uncut: uncut.map(Into::into), read_as, ..setting(cut) });
         }
     }
     Ok(settings)
+}
+
+/// What the quotes hold, if one pair stands round the whole value.
+fn unquoted(value: &str) -> Result<Option<&str>, &'static str> {
+    let Some(quote) = value.chars().next().filter(|c| matches!(c, '"' | '\'')) else {
+        return Ok(None);
+    };
+    let (inside, after) = value[1..].split_once(quote).ok_or("has a quote that is never closed")?;
+    match after.trim_start().chars().next() {
+        None | Some('#') => Ok(Some(inside)),
+        _ if inside.ends_with('\\') => Err(
+            "has an escaped quote, but a config file has no escapes; use the other kind of quotes",
+        ),
+        _ => Ok(None),
+    }
+}
+
+/// The text before the first `#` that is surely a comment: one with a space beside it, not in quotes.
+fn before_comment(text: &str) -> &str {
+    let (mut in_quotes, last) = (false, text.rfind('#'));
+    let starts_comment = |&(at, c): &(usize, char)| {
+        in_quotes ^= c == '"';
+        let has_words_after = || {
+            let after = text[at + 1..].trim_end();
+            after.starts_with(char::is_whitespace) && last == Some(at)
+        };
+        c == '#' && !in_quotes && (text[..at].ends_with(char::is_whitespace) || has_words_after())
+    };
+    text.char_indices().find(starts_comment).map_or(text, |(at, _)| &text[..at])
 }

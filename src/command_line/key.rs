@@ -1,4 +1,5 @@
 use super::Value;
+use super::token::{Setting, normalize, upper};
 
 /// Names an option: `"name"`, `"name|alias"`, or either with its help, `("name|alias", "help")`.
 pub trait Key {
@@ -39,12 +40,6 @@ impl<Names: AsRef<str>, Help: AsRef<str>> Key for (Names, Help) {
     }
 }
 
-/// A name as a user types it: `-o`, `--output`.
-pub(super) fn dashed(name: &str) -> String {
-    let dashes = if name.chars().count() == 1 { "-" } else { "--" };
-    format!("{dashes}{name}")
-}
-
 /// What a getter asked for.
 #[derive(Clone, Debug)]
 pub(super) struct Asked {
@@ -53,6 +48,9 @@ pub(super) struct Asked {
     pub placeholder: Option<String>,
     pub help: String,
     pub default: Option<String>,
+    pub is_required: bool,
+    /// Whether the next argument is its value even if that looks like an option.
+    pub takes_options: bool,
 }
 
 impl Asked {
@@ -62,7 +60,25 @@ impl Asked {
             placeholder: (!T::SWITCH).then(T::placeholder),
             help: key.help().into(),
             default: None,
+            is_required: false,
+            takes_options: T::TAKES_OPTIONS,
         }
+    }
+
+    /// With what an earlier call said of the same option, where this one is silent.
+    pub fn or(self, earlier: &Self) -> Self {
+        let help = if self.help.is_empty() { earlier.help.clone() } else { self.help };
+        Self { help, default: self.default.or(earlier.default.clone()), ..self }
+    }
+
+    /// Whether one of its names is this [normalized](normalize) one.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.names.iter().any(|own| normalize(own) == name)
+    }
+
+    /// Whether this variable or line of a config file sets it.
+    pub fn is_assigned_by(&self, line: &Setting) -> bool {
+        self.names.iter().any(|own| upper(own) == line.name)
     }
 
     pub fn is_switch(&self) -> bool {

@@ -2,10 +2,9 @@
 
 use std::ffi::{OsStr, OsString};
 
-use super::key::{Asked, dashed};
-use super::token::{Sense, Setting, Token, normalize, upper};
-use super::{Error, Origin, Result};
-use crate::spelling::nearest;
+use super::key::Asked;
+use super::token::{Sense, Setting, Token, upper};
+use super::{Origin, Result};
 
 /// One place where an option is set, with its text.
 pub(super) struct Occurrence {
@@ -14,7 +13,25 @@ pub(super) struct Occurrence {
 }
 
 impl Occurrence {
+    fn of(setting: &Setting) -> Self {
+        Self { text: setting.value.clone(), setting: setting.clone() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.as_ref().is_some_and(|text| text.is_empty())
+    }
+
+    /// Whether the line reads well with what follows its `#`, too.
+    pub fn is_ambiguous<T>(&self, parse: impl Fn(&OsStr) -> Result<T, String>) -> bool {
+        self.setting.uncut.as_ref().is_some_and(|uncut| parse(uncut).is_ok())
+    }
+
     pub fn parse<T>(&self, parse: impl Fn(&OsStr) -> Result<T, String>) -> Result<T> {
+        if self.is_ambiguous(&parse) {
+            return Err(self
+                .setting
+                .problem("has a # that may or may not start a comment; put the value in quotes"));
+        }
         let text = self.text.as_deref().ok_or_else(|| self.setting.missing_value())?;
         parse(text).map_err(|reason| self.setting.invalid(text, reason))
     }
@@ -26,71 +43,79 @@ pub(super) struct Layers {
     pub arguments: Vec<Token>,
     /// What may stand before an argument's name, normalized.
     pub name_prefixes: Vec<String>,
-    pub environment_prefixes: Vec<String>,
+    pub environments: Vec<Vec<Setting>>,
     pub configs: Vec<Vec<Setting>>,
 }
 
 impl Layers {
-    /// The occurrences in the highest layer that has any. Those in every layer count as read.
-    pub fn take(&mut self, asked: &Asked) -> Result<Vec<Occurrence>> {
+    /// The occurrences in each layer. They all count as read.
+    pub fn take(&mut self, asked: &Asked) -> Result<Vec<Vec<Occurrence>>> {
         let mut layers = vec![self.take_arguments(asked)?];
-        layers.extend(
-            self.environment_prefixes
-                .iter()
-                .map(|prefix| variable(prefix, asked).into_iter().collect()),
-        );
-        let names: Vec<_> = asked.names.iter().map(|name| upper(name)).collect();
-        for config in &mut self.configs {
-            let lines = config.iter_mut().filter(|setting| names.contains(&setting.name));
-            layers.push(
-                lines
-                    .map(|setting| {
-                        setting.read_as = Some(Sense::Plain);
-                        Occurrence { text: setting.value.clone(), setting: setting.clone() }
-                    })
-                    .collect(),
-            );
+        for variables in &self.environments {
+            layers.push(variable(variables, asked)?.into_iter().collect());
         }
-        Ok(layers.into_iter().find(|layer| !layer.is_empty()).unwrap_or_default())
+        for config in &mut self.configs {
+            let lines = config.iter_mut().filter(|line| asked.is_assigned_by(line));
+            let take = |line: &mut Setting| {
+                line.read_as = Some(Sense::Valued);
+                Occurrence::of(line)
+            };
+            layers.push(lines.map(take).collect());
+        }
+        Ok(layers)
+    }
+
+    /// Whether any layer names the option. No value counts as read.
+    pub fn has(&mut self, asked: &Asked) -> bool {
+        let is_set = |line: &&Setting| line.value.as_ref().is_some_and(|text| !text.is_empty());
+        let mut lines = self.environments.iter().chain(&self.configs).flatten().filter(is_set);
+        let mut has = lines.any(|line| asked.is_assigned_by(line));
+        for token in &mut self.arguments {
+            if let Token::Setting(setting) = token
+                && let Some(sense) = sense(setting, asked, &self.name_prefixes)
+            {
+                has = true;
+                if setting.value.is_none() && sense != Sense::Negated {
+                    setting.read_as.get_or_insert(Sense::Switch);
+                }
+            }
+        }
+        has
     }
 
     fn take_arguments(&mut self, asked: &Asked) -> Result<Vec<Occurrence>> {
-        let names: Vec<_> = asked.names.iter().map(|name| normalize(name)).collect();
-        let is_asked = |name: &str| names.iter().any(|asked| asked == name);
-        let is_negation =
-            |name: &str| ["no_", "no"].iter().any(|no| name.strip_prefix(no).is_some_and(is_asked));
         let (mut found, mut tokens) = (Vec::new(), self.arguments.iter_mut().peekable());
         while let Some(token) = tokens.next() {
             let Token::Setting(setting) = token else { continue };
-            let spellings = [&setting.name, unprefixed(&setting.name, &self.name_prefixes)];
-            let sense = if spellings.into_iter().any(is_asked) {
-                Sense::Plain
-            } else if asked.is_switch()
-                && setting.value.is_none()
-                && spellings.into_iter().any(is_negation)
-            {
-                Sense::Negated
-            } else {
+            let sense = sense(setting, asked, &self.name_prefixes);
+            let Some(sense) = sense.filter(|&it| it != Sense::Negated || asked.is_switch()) else {
                 continue;
             };
-            match (setting.read_as, sense) {
-                // The literal name wins, if the program has read it first.
-                (Some(Sense::Plain), Sense::Negated) => continue,
-                (Some(Sense::Negated), Sense::Plain) => {
-                    let problem = format!(
-                        "{} is both an option and a negation; the program must read the option first",
-                        setting.written
-                    );
-                    return Err(Error::syntax(problem, &setting.origin));
-                }
-                _ => setting.read_as = Some(sense),
+            // `--no-key` means the same to `key` and to `no-key`, but `--norm` does not to `rm`.
+            if let (Some(Sense::Negated), other) | (Some(other), Sense::Negated) =
+                (setting.read_as.replace(sense), sense)
+                && other != Sense::Negated
+                && (other == Sense::Valued || !setting.name.contains("no_"))
+            {
+                return Err(setting.problem(
+                    "is both an option and the negation of another; give the one you mean a value \
+                     after `=`",
+                ));
             }
-            let text = match (&setting.value, tokens.peek_mut()) {
+            let text = match (&setting.value, tokens.peek_mut().filter(|_| setting.may_claim)) {
                 (Some(text), _) => Some(text.clone()),
-                _ if asked.is_switch() => Some((sense == Sense::Plain).to_string().into()),
-                (None, Some(Token::Word { text, is_claimed })) if setting.may_claim => {
+                _ if asked.is_switch() => Some((sense == Sense::Switch).to_string().into()),
+                (None, Some(Token::Word { text, is_claimed, .. })) => {
                     *is_claimed = true;
                     Some(text.clone())
+                }
+                // No option's name has a space.
+                (None, Some(Token::Setting(next)))
+                    if (asked.takes_options || next.written.contains(char::is_whitespace))
+                        && matches!(next.read_as, None | Some(Sense::Claimed)) =>
+                {
+                    next.read_as = Some(Sense::Claimed);
+                    Some(next.argument.clone())
                 }
                 _ => None,
             };
@@ -99,68 +124,45 @@ impl Layers {
         Ok(found)
     }
 
-    /// A program that reads `help` or `h` keeps that name for itself.
+    /// A program that reads `help` or `h` keeps that name for itself. With a value, `h` is a mistaken
+    /// option, which must not end in success.
     pub fn wants_help(&self) -> bool {
-        let mut unread = self
-            .arguments
-            .iter()
-            .filter_map(Token::setting)
-            .filter(|setting| setting.read_as.is_none());
-        unread.any(|setting| setting.name == "help" || setting.name == "h")
-    }
-
-    /// The positional words, unless something was set that no getter asked for.
-    pub fn finish(self, asked: &[Asked]) -> Result<Vec<OsString>> {
-        let arguments = self
-            .arguments
-            .iter()
-            .filter_map(Token::setting)
-            .map(|setting| (setting, dashed as fn(&str) -> String));
-        let lines = self.configs.iter().flatten().map(|setting| (setting, upper as _));
-        if let Some((setting, spell)) =
-            arguments.chain(lines).find(|(setting, _)| setting.read_as.is_none())
-        {
-            let known =
-                asked.iter().flat_map(|asked| &asked.names).map(String::as_str).chain(["help"]);
-            let suggestion =
-                nearest(unprefixed(&setting.name, &self.name_prefixes), known).map(spell);
-            let is_negation = |name: &String| {
-                ["no_", "no"].iter().any(|no| setting.name == format!("{no}{}", normalize(name)))
+        self.arguments.iter().enumerate().any(|(k, token)| {
+            let has_value = |h: &Setting| match self.arguments.get(k + 1) {
+                Some(Token::Word { text, .. }) => {
+                    h.written == "--h"
+                        || matches!(text.as_encoded_bytes(), [b'0'..=b'9' | b'-' | b'.', ..])
+                }
+                _ => false,
             };
-            if suggestion.as_ref().is_some_and(|near| upper(near) == setting.name) {
-                return Err(Error::syntax(
-                    format!(
-                        "{} is read before this file, so it cannot be set here",
-                        setting.written
-                    ),
-                    &setting.origin,
-                ));
-            } else if asked
-                .iter()
-                .any(|asked| asked.is_switch() && asked.names.iter().any(is_negation))
-                && setting.may_claim
-            {
-                return Err(Error::syntax(
-                    format!("{} takes no value", setting.written),
-                    &setting.origin,
-                ));
-            }
-            return Err(Error::Unknown {
-                option: setting.written.clone(),
-                suggestion,
-                origin: setting.origin.clone(),
-            });
-        }
-        let word = |token| match token {
-            Token::Word { text, is_claimed: false } | Token::Literal(text) => Some(text),
-            _ => None,
-        };
-        Ok(self.arguments.into_iter().filter_map(word).collect())
+            let bare = token.setting().filter(|it| it.read_as.is_none() && it.value.is_none());
+            bare.is_some_and(|it| it.name == "help" || it.name == "h" && !has_value(it))
+        })
     }
 }
 
+/// What `setting` says of the option, if it names it.
+fn sense(setting: &Setting, asked: &Asked, prefixes: &[String]) -> Option<Sense> {
+    let is_asked = |name: &str| asked.is_named(name);
+    let is_negation = |name| negated(name).any(is_asked);
+    let spellings = [&setting.name, unprefixed(&setting.name, prefixes)];
+    if setting.read_as == Some(Sense::Claimed) {
+        None
+    } else if spellings.into_iter().any(is_asked) {
+        Some(if asked.is_switch() { Sense::Switch } else { Sense::Valued })
+    } else {
+        (setting.value.is_none() && spellings.into_iter().any(is_negation))
+            .then_some(Sense::Negated)
+    }
+}
+
+/// The names that `name` may be the negation of.
+pub(super) fn negated(name: &str) -> impl Iterator<Item = &str> {
+    ["no_", "no"].into_iter().filter_map(|no| name.strip_prefix(no))
+}
+
 /// `name` without the longest of `prefixes` that it has.
-fn unprefixed<'a>(name: &'a str, prefixes: &[String]) -> &'a str {
+pub(super) fn unprefixed<'a>(name: &'a str, prefixes: &[String]) -> &'a str {
     prefixes
         .iter()
         .filter_map(|prefix| name.strip_prefix(prefix))
@@ -168,12 +170,29 @@ fn unprefixed<'a>(name: &'a str, prefixes: &[String]) -> &'a str {
         .unwrap_or(name)
 }
 
-/// The variable for the first of the option's names that has one. An empty one counts as absent.
-fn variable(prefix: &str, asked: &Asked) -> Option<Occurrence> {
-    asked.names.iter().find_map(|name| {
-        let name = format!("{prefix}{}", upper(name));
-        let text = std::env::var_os(&name).filter(|text| !text.is_empty())?;
-        let setting = Setting::assignment(&name, text.clone(), Origin::Environment(name.clone()));
-        Some(Occurrence { setting, text: Some(text) })
-    })
+/// The variables that start with `prefix`, in any letter case. An empty one counts as absent.
+pub(super) fn environment(prefix: &str) -> Vec<Setting> {
+    let prefix = upper(prefix);
+    let setting = |(name, text): (OsString, OsString)| {
+        let written = name.to_str().filter(|_| !text.is_empty())?;
+        let name = upper(written).strip_prefix(&prefix)?.into();
+        let origin = Origin::Environment(written.into());
+        Some(Setting { name, ..Setting::assignment(written, text, origin) })
+    };
+    std::env::vars_os().filter_map(setting).collect()
+}
+
+/// The variable for the first of the option's names that has one.
+fn variable(variables: &[Setting], asked: &Asked) -> Result<Option<Occurrence>> {
+    let named = |name: String| variables.iter().find(|variable| variable.name == name);
+    let Some(first) = asked.names.iter().map(|name| upper(name)).find_map(named) else {
+        return Ok(None);
+    };
+    match variables.iter().find(|other| other.name == first.name && other.value != first.value) {
+        Some(other) => Err(first.problem(format!(
+            "and {} give one option different values; unset one of these variables",
+            other.written
+        ))),
+        None => Ok(Some(Occurrence::of(first))),
+    }
 }

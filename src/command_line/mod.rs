@@ -8,7 +8,9 @@ mod help;
 mod key;
 mod layers;
 mod origin;
+mod sweep;
 mod token;
+mod unread;
 mod value;
 
 use std::ffi::{OsStr, OsString};
@@ -16,15 +18,17 @@ use std::fmt::Display;
 use std::path::Path;
 use std::str::FromStr;
 
-pub use compound::{Separated, Sweep};
+pub use compound::Separated;
 pub use error::Error;
 pub use key::Key;
 pub use origin::Origin;
-pub use value::Value;
+pub use sweep::Sweep;
+pub use value::{Value, Verbatim};
 
 use expand::Expansion;
 use key::Asked;
-use layers::Layers;
+use layers::{Layers, Occurrence};
+use unread::Rest;
 
 /// The result of a [`CommandLine`] call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -79,9 +83,9 @@ impl CommandLine {
     }
 
     /// Takes what the arguments leave out from the environment: with the prefix `APP_`,
-    /// `--num-threads` is `APP_NUM_THREADS`.
+    /// `--num-threads` is `APP_NUM_THREADS`, in any letter case.
     pub fn or_env(mut self, prefix: &str) -> Self {
-        self.layers.environment_prefixes.push(prefix.into());
+        self.layers.environments.push(layers::environment(prefix));
         self
     }
 
@@ -108,25 +112,62 @@ impl CommandLine {
 
     /// The value of `--key=value` or `--key value`. The last one wins, and `--key=` unsets it.
     pub fn get_argument<T: Value>(&mut self, key: impl Key) -> Result<Option<T>> {
-        self.last(Asked::of::<T>(&key), T::parse)
+        let values = self.read(Asked::of::<T>(&key), none_if_empty(T::parse))?;
+        let join = |earlier: Option<T>, later: Option<T>| match (earlier, later) {
+            (Some(earlier), Some(later)) => Some(earlier.followed_by(later)),
+            (_, later) => later,
+        };
+        Ok(last_source(values).reduce(join).flatten())
     }
 
-    /// The items of `--key=a,b,c`. Repeats append, and `--key=` empties the list.
+    /// The items of `--key=a,b,c`. Repeats append, and `--key=` empties the list. An argument
+    /// replaces the list of an option file before it, and a file that of whatever is before it.
     pub fn get_list<T: Value>(&mut self, key: impl Key) -> Result<Option<Vec<T>>> {
-        let lists = self.all::<Separated<T, ','>>(key)?.into_iter().map(|list| list.0);
-        Ok(lists.reduce(|mut all, list| {
-            if list.is_empty() {
-                all.clear();
-            }
-            all.extend(list);
-            all
-        }))
+        self.value(Asked::of::<Vec<T>>(&key))
     }
 
-    /// The last value, or `default`, which help shows. The type decides what `--key=` means.
+    /// The value, or `default`, which help shows. For text, `--key=` is the empty text.
     pub fn get_or<T: Value + Display>(&mut self, key: impl Key, default: T) -> Result<T> {
         let asked = Asked { default: Some(default.to_string()), ..Asked::of::<T>(&key) };
-        Ok(self.read(asked, T::parse)?.pop().unwrap_or(default))
+        Ok(self.value(asked)?.unwrap_or(default))
+    }
+
+    /// [`get_or`](Self::get_or) with the default as a user would type it, for text, paths, lists and
+    /// sweeps.
+    pub fn get_or_parse<T: Value>(&mut self, key: impl Key, default: &str) -> Result<T> {
+        let asked = Asked { default: Some(default.into()), ..Asked::of::<T>(&key) };
+        let default = T::parse(default.as_ref()).map_err(|reason| Error::Invalid {
+            option: format!("the default of --{}", asked.names[0]),
+            value: default.into(),
+            reason,
+            origin: Origin::Default,
+        })?;
+        Ok(self.value(asked)?.unwrap_or(default))
+    }
+
+    /// The value of an option that must be given. Under `--help` it may be the type's default.
+    pub fn require<T: Value + Default>(&mut self, key: impl Key) -> Result<T> {
+        let asked = Asked { is_required: true, ..Asked::of::<T>(&key) };
+        let option = format!("--{}", asked.names[0]);
+        let value = self.value(asked)?.ok_or(Error::Required { option });
+        self.unless_help(value)
+    }
+
+    /// The value that goes with the name given, in any letter case. Help lists the names.
+    pub fn get_choice<T: Clone>(
+        &mut self,
+        key: impl Key,
+        choices: &[(&str, T)],
+    ) -> Result<Option<T>> {
+        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+        let parse = |text: &OsStr| {
+            let exact = choices.iter().find(|(name, _)| text == *name);
+            let found = exact.or(choices.iter().find(|(name, _)| text.eq_ignore_ascii_case(name)));
+            let found = found.map(|(_, choice)| choice.clone());
+            found.ok_or_else(|| format!("expected one of {}", names.join(", ")))
+        };
+        let asked = Asked { placeholder: Some(names.join("|")), ..Asked::of::<String>(&key) };
+        Ok(self.read(asked, parse)?.pop().map(|(_, choice)| choice))
     }
 
     /// [`get_argument`](Self::get_argument) with your own parser, for ranges, sets and bare
@@ -136,12 +177,24 @@ impl CommandLine {
         key: impl Key,
         parse: impl Fn(&str) -> Result<T, String>,
     ) -> Result<Option<T>> {
-        self.last(Asked::of::<OsString>(&key), |text| parse(value::utf8(text)?))
+        let parse = none_if_empty(|text| parse(value::utf8(text)?));
+        Ok(self.read(Asked::of::<OsString>(&key), parse)?.pop().and_then(|(_, value)| value))
     }
 
     /// The value of each occurrence, in order and unsplit.
     pub fn all<T: Value>(&mut self, key: impl Key) -> Result<Vec<T>> {
-        self.read(Asked::of::<T>(&key), T::parse)
+        let values = self.read(Asked::of::<T>(&key), T::parse)?;
+        Ok(values.into_iter().map(|(_, value)| value).collect())
+    }
+
+    /// Whether the option is there, whatever its value. A getter must still read that value.
+    pub fn is_given(&mut self, key: impl Key) -> bool {
+        let asked = Asked::of::<OsString>(&key);
+        let is_given = self.layers.has(&asked);
+        if !self.asked.iter().any(|(earlier, _)| earlier.names == asked.names) {
+            self.asked.push((asked, Origin::Default));
+        }
+        is_given
     }
 
     /// Where the value of an option that has been read came from.
@@ -161,38 +214,71 @@ impl CommandLine {
     ///
     /// [`Error::Help`] under `--help` or `-h`, and [`Error::Unknown`] if no getter read an option.
     pub fn finish(self) -> Result<Vec<OsString>> {
+        self.close(Rest::Words)
+    }
+
+    /// [`finish`](Self::finish) for a program that takes no words, such as the `false` of
+    /// `--verify false`.
+    pub fn finish_strict(self) -> Result<()> {
+        self.close(Rest::Nothing).map(drop)
+    }
+
+    /// [`finish`](Self::finish) for a program that passes arguments on: the words and the options
+    /// that no getter read, in order and as they were written.
+    pub fn finish_with_unread(self) -> Result<Vec<OsString>> {
+        self.close(Rest::WordsAndOptions)
+    }
+
+    /// Whether a getter has asked for this [normalized](token::normalize) name.
+    #[cfg(feature = "full")]
+    pub(crate) fn has_asked(&self, name: &str) -> bool {
+        self.asked.iter().any(|(asked, _)| asked.is_named(name))
+    }
+
+    fn close(self, rest: Rest) -> Result<Vec<OsString>> {
         let asked: Vec<_> = self.asked.into_iter().map(|(asked, _)| asked).collect();
         match self.deferred {
             _ if self.layers.wants_help() => {
                 Err(Error::Help(help::text(&self.about, &asked, self.reads_files)))
             }
             Some(error) => Err(error),
-            None => self.layers.finish(&asked),
+            None => unread::rest(&self.layers, &asked, rest),
         }
     }
 
-    fn last<T>(
-        &mut self,
-        asked: Asked,
-        parse: impl Fn(&OsStr) -> Result<T, String>,
-    ) -> Result<Option<T>> {
-        let parse = |text: &OsStr| (!text.is_empty()).then(|| parse(text)).transpose();
-        Ok(self.read(asked, parse)?.pop().flatten())
+    fn value<T: Value>(&mut self, asked: Asked) -> Result<Option<T>> {
+        Ok(last_source(self.read(asked, T::parse)?).reduce(T::followed_by))
     }
 
-    /// Records what was asked for, and parses each occurrence.
+    /// Records what was asked for, and parses each occurrence in the highest layer that has any.
+    /// Each value comes with its source.
     fn read<T>(
         &mut self,
         asked: Asked,
         parse: impl Fn(&OsStr) -> Result<T, String>,
-    ) -> Result<Vec<T>> {
-        let occurrences = self.layers.take(&asked)?;
+    ) -> Result<Vec<(usize, T)>> {
+        let layers = self.layers.take(&asked);
+        let mut layers = self.unless_help(layers)?;
+        let is_comment = |it: &Occurrence| {
+            it.is_empty() && it.setting.uncut.is_some() && !it.is_ambiguous(&parse)
+        };
+        layers.iter_mut().for_each(|layer| layer.retain(|it| !is_comment(it)));
+        // With nothing to unset, `--m=` is what is left of a `--m=$M` whose variable is missing.
+        let may_unset = !layers.iter().flatten().all(Occurrence::is_empty);
+        let occurrences = layers.into_iter().find(|layer| !layer.is_empty()).unwrap_or_default();
+
         let origin = occurrences.last().map_or(Origin::Default, |last| last.setting.origin.clone());
         match self.asked.iter_mut().find(|(earlier, _)| earlier.names == asked.names) {
-            Some((_, earlier)) => *earlier = origin,
+            Some(earlier) => *earlier = (asked.or(&earlier.0), origin),
             None => self.asked.push((asked, origin)),
         }
-        let values = occurrences.iter().map(|occurrence| occurrence.parse(&parse)).collect();
+        let values = occurrences.iter().try_fold(Vec::new(), |mut values, it| {
+            match it.parse(&parse) {
+                Err(Error::Invalid { .. }) if it.is_empty() && may_unset => values.clear(),
+                value => values.push((it.setting.source, value?)),
+            }
+            Ok(values)
+        });
         self.unless_help(values)
     }
 
@@ -207,6 +293,18 @@ impl CommandLine {
             result => result,
         }
     }
+}
+
+/// The values from the last place that gives any: the arguments, or one file that they name.
+fn last_source<T>(mut values: Vec<(usize, T)>) -> impl Iterator<Item = T> {
+    let count = values.chunk_by(|a, b| a.0 == b.0).next_back().map_or(0, <[_]>::len);
+    values.split_off(values.len() - count).into_iter().map(|(_, value)| value)
+}
+
+fn none_if_empty<T>(
+    parse: impl Fn(&OsStr) -> Result<T, String>,
+) -> impl Fn(&OsStr) -> Result<Option<T>, String> {
+    move |text| parse(text).map(|value| (!text.is_empty()).then_some(value))
 }
 
 /// Options from one string, split as a shell would. It never opens a file, so the string may come

@@ -1,6 +1,7 @@
 //! One argument, as far as it can be understood without knowing which options exist.
 
 use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
 
 use super::{Error, Origin, Result};
 
@@ -10,32 +11,45 @@ pub(super) enum Token {
     /// A positional word, unless a getter claims it as the value of the option before it.
     Word {
         text: OsString,
+        origin: Origin,
         is_claimed: bool,
     },
     /// A word after `--`, which no option may claim.
-    Literal(OsString),
+    Literal {
+        text: OsString,
+        origin: Origin,
+    },
 }
 
 /// `--name`, `--name=value` or `NAME=value`.
 #[derive(Clone, Debug)]
 pub(super) struct Setting {
-    /// As the user wrote it, for messages.
+    /// The whole of it, for passing on.
+    pub argument: OsString,
+    /// The name as the user wrote it, for messages.
     pub written: String,
     /// Without dashes in front, and [normalized](normalize).
     pub name: String,
     pub value: Option<OsString>,
+    /// The value with a `#` and what follows it, where that may or may not be a comment.
+    pub uncut: Option<OsString>,
     /// Whether the next word may be its value.
     pub may_claim: bool,
     pub origin: Origin,
+    /// 0 for the arguments, and a number of its own for each file that they name.
+    pub source: usize,
     /// How a getter has read it.
     pub read_as: Option<Sense>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sense {
-    Plain,
+    Switch,
+    Valued,
     /// `--no-name`
     Negated,
+    /// It is no option after all, but the value of the one before it.
+    Claimed,
 }
 
 /// `-` and `_` are the same in a name.
@@ -52,13 +66,20 @@ impl Setting {
     /// A line of a config file, or a variable.
     pub fn assignment(written: &str, value: OsString, origin: Origin) -> Self {
         Self {
+            argument: OsString::new(),
             written: written.into(),
             name: upper(written),
             value: Some(value),
+            uncut: None,
             may_claim: false,
             origin,
+            source: 0,
             read_as: None,
         }
+    }
+
+    pub fn problem(&self, problem: impl Display) -> Error {
+        Error::syntax(format!("{:.200} {problem}", self.written), &self.origin)
     }
 
     pub fn missing_value(&self) -> Error {
@@ -81,7 +102,7 @@ impl Setting {
 
 impl Token {
     pub fn new(arg: OsString, origin: &Origin) -> Result<Self> {
-        let word = |text| Ok(Token::Word { text, is_claimed: false });
+        let word = |text| Ok(Token::Word { text, origin: origin.clone(), is_claimed: false });
         let (dashes, long) = match arg.as_encoded_bytes() {
             [b'-', b'0'..=b'9', ..] | [b'-', b'.', b'0'..=b'9', ..] => return word(arg),
             [b'-', b'-', ..] => ("--", arg.clone()),
@@ -101,8 +122,13 @@ impl Token {
                 ));
             }
         };
-        let (value, origin) = (parser.optional_value(), origin.clone());
-        Ok(Token::Setting(Setting { written, name, value, may_claim: true, origin, read_as: None }))
+        Ok(Token::Setting(Setting {
+            argument: arg,
+            name,
+            value: parser.optional_value(),
+            may_claim: true,
+            ..Setting::assignment(&written, OsString::new(), origin.clone())
+        }))
     }
 
     pub fn setting(&self) -> Option<&Setting> {

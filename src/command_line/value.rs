@@ -1,5 +1,5 @@
 use std::ffi::{OsStr, OsString};
-use std::num::{IntErrorKind, NonZeroU32, NonZeroU64, NonZeroUsize};
+use std::num::{IntErrorKind, NonZeroU8, NonZeroU16, NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use crate::text::with_plain_minus;
@@ -11,6 +11,9 @@ pub trait Value: Sized {
     /// Whether the option's name alone means `true`, so that it never claims the next word.
     const SWITCH: bool = false;
 
+    /// Whether the next argument is the value even if it looks like an option.
+    const TAKES_OPTIONS: bool = false;
+
     /// What stands for the value in `--help`.
     fn placeholder() -> String {
         "VALUE".into()
@@ -18,6 +21,11 @@ pub trait Value: Sized {
 
     /// Reads the whole of `text`, or says what was expected.
     fn parse(text: &OsStr) -> Result<Self, String>;
+
+    /// The value of an option that is repeated among the arguments, or within one file.
+    fn followed_by(self, later: Self) -> Self {
+        later
+    }
 }
 
 pub(super) fn utf8(text: &OsStr) -> Result<&str, String> {
@@ -84,7 +92,7 @@ macro_rules! integers {
         })*
     };
 }
-integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize; NonZeroU32, NonZeroU64, NonZeroUsize);
+integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize; NonZeroU8, NonZeroU16, NonZeroU32, NonZeroU64, NonZeroUsize);
 
 macro_rules! floats {
     ($($type:ty),*) => {$(
@@ -109,6 +117,16 @@ macro_rules! floats {
 }
 floats!(f32, f64);
 
+impl Value for char {
+    fn placeholder() -> String {
+        "CHAR".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        utf8(text)?.parse().map_err(|_| "expected one character".into())
+    }
+}
+
 impl Value for String {
     fn placeholder() -> String {
         "TEXT".into()
@@ -132,5 +150,21 @@ impl Value for PathBuf {
 
     fn parse(text: &OsStr) -> Result<Self, String> {
         Ok(text.into())
+    }
+}
+
+/// Text for another program, which may look like an option: `-Xlinker --verbose`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Verbatim(pub OsString);
+
+impl Value for Verbatim {
+    const TAKES_OPTIONS: bool = true;
+
+    fn placeholder() -> String {
+        "OPTIONS".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        Ok(Self(text.into()))
     }
 }

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::format::Format;
-use super::input::choice;
 use super::kernel::{self, Kernel, table};
 use super::picture::Picture;
 use super::{Error, tell_idle, tell_notes, those};
@@ -16,27 +15,29 @@ use crate::layout::IntTuple;
 use crate::view::Figure;
 
 const ABOUT: &str = "\
-Counts the bank conflicts of each access to a tile, and says which lanes collide.
+Counts each access's bank conflicts in a tile, and says which lanes collide.
 
 Usage:
   tilescope banks [LAYOUT] --read=ACCESS --write=ACCESS [OPTIONS]
 
 Accesses:
-  rows(BYTES[, LANES])   columns(BYTES)   ldmatrix   stmatrix   tma   wgmma   tcgen05
-  lanes(COORD, BYTES[, (LANES…)][, j=0..3])   transposed(ACCESS)   cp_async(ACCESS)
-  an MMA's operand, such as SM80_16x8x16_F32F16F16F32_TN.A; tv(LAYOUT, (M,N)); a tiled copy
+  rows(BYTES[, LANES])   columns(BYTES)   ldmatrix   stmatrix
+  tma   wgmma   tcgen05   transposed(ACCESS)   cp_async(ACCESS)
+  lanes(COORD, BYTES[, (LANES…)][, j=0..3])   tv(LAYOUT, (M,N))
+  a tiled copy, or an MMA's operand such as SM80_16x8x16_F32F16F16F32_TN.A
 
 Examples:
-  tilescope banks '(128,64):(64,1)' --dtype=f16 --write='rows(16)' --read=ldmatrix
+  tilescope banks '(64,64):(64,1)' --dtype=f16 --read=ldmatrix
   tilescope banks --read='lanes(128 * l, 4)'";
 
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);
     let options = kernel::Options::read(&mut cmd)?;
     let picture = Picture::read_plain(&mut cmd)?;
-    let view = |text: &str| choice(text.as_ref(), &[("report", false), ("banks", true)]);
-    let draws =
-        cmd.get_with(("view", "report, or banks for the lanes of each worst instruction"), view)?;
+    let draws = cmd.get_choice(
+        ("view", "banks draws the lanes of each worst instruction"),
+        &[("report", false), ("banks", true)],
+    )?;
     let checks = cmd.check_flag((
         "check",
         "exit with 1 if an access conflicts, or a descriptor is not legal",

@@ -18,17 +18,18 @@ const ABOUT: &str = "\
 Shows how a tensor layout arranges a tile in memory.
 
 Usage:
-  tilescope LAYOUT [OPTIONS]   draw a CUTLASS class or a CuTe layout; - reads standard input
-  tilescope list [TEXT]        list the named layouts
-  tilescope eval EXPR          evaluate CuTe's layout algebra
-  tilescope info LAYOUT        size, overlaps, widest vector, swizzle, and the simplest CuTe form
-  tilescope compare A B        whether two layouts are equal, or where they differ
-  tilescope banks LAYOUT …     the bank conflicts of each --read and --write
-  tilescope swizzle LAYOUT …   the simplest swizzle or padding that removes them
+  tilescope LAYOUT [OPTIONS]  draw a CUTLASS class or a CuTe layout; - is stdin
+  tilescope list [TEXT]       list the named layouts
+  tilescope eval EXPR         evaluate CuTe's layout algebra
+  tilescope info LAYOUT       size, overlaps, widest vector, swizzle, CuTe form
+  tilescope compare A B       whether two layouts are equal, or where not
+  tilescope banks LAYOUT …    the bank conflicts of each --read and --write
+  tilescope swizzle LAYOUT …  the simplest swizzle or padding that removes them
+  tilescope help COMMAND      the options of a command
 
 Examples:
   tilescope RowMajor --extent=16,16
-  tilescope 'TensorOpMultiplicand<16,64>' --extent=64,16 --vectorize=8 --output-shape=64,4
+  tilescope 'TensorOpMultiplicand<16,64>' --extent=64,16 --vectorize=8
   tilescope 'Sw<2,0,2> o (4,4):(4,1)'";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,19 +37,6 @@ enum View {
     Memory,
     Logical,
     Threads,
-}
-
-impl Value for View {
-    fn placeholder() -> String {
-        "VIEW".into()
-    }
-
-    fn parse(text: &OsStr) -> Result<Self, String> {
-        input::choice(
-            text,
-            &[("memory", View::Memory), ("logical", View::Logical), ("threads", View::Threads)],
-        )
-    }
 }
 
 /// One number of a coordinate, which may be in brackets as the tool prints it.
@@ -69,10 +57,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let input = Input::read(&mut cmd)?;
     let shape =
         cmd.get_list(("output-shape", "slots in a row, rows between blank lines (default: 16,8)"))?;
-    let view = cmd.get_argument((
-        "view",
-        "memory (each slot's coordinate), logical (each coordinate's offset) or threads",
-    ))?;
+    let view = cmd.get_choice(
+        ("view", "each slot's coordinate, each coordinate's offset, or each one's thread"),
+        &[("memory", View::Memory), ("logical", View::Logical), ("threads", View::Threads)],
+    )?;
     let mut picture = Picture::read(&mut cmd)?;
     let operand: Option<String> =
         cmd.get_argument(("operand", "only this operand of an MMA or a copy: A, B, C, S or D"))?;

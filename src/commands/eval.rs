@@ -9,14 +9,15 @@ use crate::CommandLine;
 use crate::notation::Consulted;
 
 const ABOUT: &str = "\
-Prints the value of an expression in CuTe's layout algebra. A result always obeys its law.
+Prints the value of an expression in CuTe's layout algebra.
+A result always obeys its law.
 
 Usage:
   tilescope eval EXPR [OPTIONS]
 
 Examples:
   tilescope eval 'logical_divide((8,8):(1,8), (2,4))' --explain
-  tilescope eval 'size(tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>{}, Shape<_128,_64>{}))'";
+  tilescope eval 'tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>{}, (128,64))'";
 
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);

@@ -1,10 +1,7 @@
 //! The formats: their names, and how each writes a figure.
 
-use std::ffi::OsStr;
 use std::io::{self, Write};
 
-use super::input::choice;
-use crate::command_line::Value;
 use crate::render::{self, Terminal, Tikz};
 use crate::view::{self, Figure};
 
@@ -28,16 +25,6 @@ pub(super) const FORMATS: [(&str, Format); 7] = [
     ("html", Format::Html),
     ("tikz", Format::Tikz),
 ];
-
-impl Value for Format {
-    fn placeholder() -> String {
-        "FORMAT".into()
-    }
-
-    fn parse(text: &OsStr) -> Result<Self, String> {
-        choice(text, &FORMATS)
-    }
-}
 
 type Writer<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 

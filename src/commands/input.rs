@@ -73,7 +73,10 @@ impl Input {
                 "the element type, such as f16 or e4m3, or its width in bits",
             ))?,
             defines: cmd.all(("define", "binds a name that the text uses; may repeat"))?,
-            swizzle_unit: cmd.get_argument(("swizzle-unit", "what the DSL's S<…> acts on"))?,
+            swizzle_unit: cmd.get_choice(
+                ("swizzle-unit", "what the DSL's S<…> acts on"),
+                &[("bytes", SwizzleUnit::Bytes), ("elements", SwizzleUnit::Elements)],
+            )?,
             base: cmd.get_argument(("base", "the byte address of offset 0"))?,
             definitions: Definitions::read(cmd)?,
         })
@@ -124,16 +127,6 @@ impl Value for Define {
     }
 }
 
-impl Value for SwizzleUnit {
-    fn placeholder() -> String {
-        "bytes|elements".into()
-    }
-
-    fn parse(text: &OsStr) -> Result<Self, String> {
-        choice(text, &[("bytes", SwizzleUnit::Bytes), ("elements", SwizzleUnit::Elements)])
-    }
-}
-
 /// The texts of a command's `N` layouts. `-` reads standard input.
 pub(super) fn texts<const N: usize>(
     words: Vec<OsString>,
@@ -156,11 +149,4 @@ pub(super) fn texts<const N: usize>(
         *text = text::read(io::stdin()).map_err(Error::Stdin)?;
     }
     Ok(texts)
-}
-
-/// One of a few words.
-pub(super) fn choice<T: Copy>(text: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
-    let found = choices.iter().find(|(name, _)| text.eq_ignore_ascii_case(name));
-    let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
-    found.map(|&(_, choice)| choice).ok_or_else(|| format!("expected one of {}", names()))
 }

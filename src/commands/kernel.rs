@@ -2,8 +2,8 @@
 
 use std::ffi::{OsStr, OsString};
 
-use super::input::{self, Input, choice};
-use super::{Error, tell_idle, tell_notes, those};
+use super::input::{self, Input};
+use super::{Error, tell, tell_idle, tell_notes, those};
 use crate::CommandLine;
 use crate::analysis::banks::{Arch, Buffer, Measurement, Space};
 use crate::command_line::Value;
@@ -50,11 +50,10 @@ impl Options {
             "arch",
             "nvidia (the default), sm_70 to sm_121, or gfx942 and its kin",
         ))?;
-        let space = |text: &str| {
-            choice(text.as_ref(), &[("shared", Space::Shared), ("global", Space::Global)])
-        };
-        let space =
-            cmd.get_with(("space", "shared, or global for `banks` to count sectors"), space)?;
+        let space = cmd.get_choice(
+            ("space", "in global memory, `banks` counts sectors"),
+            &[("shared", Space::Shared), ("global", Space::Global)],
+        )?;
         let reads = reads.into_iter().map(|text| (Direction::Read, text));
         let accesses =
             reads.chain(writes.into_iter().map(|text| (Direction::Write, text))).collect();
@@ -75,7 +74,14 @@ impl Options {
         let kernel = input.reader()?.kernel(layout, &texts, arch.lanes())?;
         tell_notes(&kernel.notes);
         let (accesses, has_layout) = (kernel.accesses, kernel.layout.is_some());
-        let space = space.or(kernel.layout.as_ref().and_then(|reading| reading.space));
+        let stated = kernel.layout.as_ref().and_then(|reading| reading.space);
+        if let Some((space, stated)) = space.zip(stated).filter(|(a, b)| a != b) {
+            tell(
+                "note",
+                format!("the text is of a tile in {stated}, and --space counts it in {space}"),
+            );
+        }
+        let space = space.or(stated);
         let mut buffer = match kernel.layout {
             Some(reading) if !reading.operands.is_empty() => {
                 return Err(Error::Usage("the first word is the tile's layout; an MMA or a copy goes in --read or --write".into()));
@@ -108,6 +114,18 @@ impl Options {
                 ));
             }
         };
+        // Threads go by rows and columns. Descriptors find those for themselves, and lanes name places.
+        let patterns = || accesses.iter().map(|access| &access.pattern);
+        if let Some(chain) = buffer.uncut()
+            && !patterns().all(|it| matches!(it, Pattern::Whole(_)))
+            && !patterns().any(|it| matches!(it, Pattern::Lanes { .. }))
+        {
+            tell(
+                "note",
+                "the layout is cut into an MMA's blocks, and is read as (rows, K, stages)",
+            );
+            buffer.chain = chain;
+        }
         if *window != Window::default() {
             buffer.window = window.coordinates(&buffer.chain, 1)?;
         }

@@ -2,19 +2,18 @@
 
 use std::process::ExitCode;
 
-use comfy_table::{ColumnConstraint, ContentArrangement, Table, presets};
-
 use super::Error;
 use super::input::Definitions;
 use super::output::Output;
 use crate::CommandLine;
 use crate::notation::Entry;
 use crate::spelling::nearest;
-use crate::text::printable;
+use crate::text::{self, printable};
 
 const ABOUT: &str = "\
-Lists the named layouts and atoms by family, or those whose name holds TEXT. PTX spellings such as
-m16n8k16 or ldmatrix work too. In a name, {N} is a number and {A|B} is either.
+Lists the named layouts and atoms by family, or those whose name holds TEXT.
+PTX spellings such as m16n8k16 or ldmatrix work too.
+In a name, {N} is a number and {A|B} is either.
 
 Usage:
   tilescope list [TEXT] [OPTIONS]";
@@ -77,24 +76,33 @@ fn ptx_shape(word: &str) -> Option<String> {
     Some(format!("_{m}x{n}x{k}"))
 }
 
+/// Names beside their descriptions or, if that leaves those too little room, above them.
 fn table(family: &[(&Entry, Vec<&String>)], most_names: usize) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
-    table.set_header([printable(family[0].0.file().trim_end_matches(".layouts")), String::new()]);
-    table.set_constraints([ColumnConstraint::ContentWidth]);
-    for (entry, names) in family {
+    let row = |(entry, names): &(&Entry, Vec<&String>)| {
         let (parameters, description) =
             (&entry.signature()[entry.name().len()..], printable(&entry.description()));
         if names.len() > most_names {
-            table.add_row([
-                format!("  {}", printable(entry.signature())),
-                format!("{description} {} names, such as {}.", names.len(), names[0]),
-            ]);
+            let count = format!("{description} {} names, such as {}.", names.len(), names[0]);
+            (vec![printable(entry.signature())], count)
         } else {
-            let names: Vec<_> =
-                names.iter().map(|name| printable(&format!("  {name}{parameters}"))).collect();
-            table.add_row([names.join("\n"), description]);
+            (
+                names.iter().map(|name| printable(&format!("{name}{parameters}"))).collect(),
+                description,
+            )
         }
+    };
+    let rows: Vec<(Vec<_>, _)> = family.iter().map(row).collect();
+    let widest = rows.iter().flat_map(|(names, _)| names).map(String::len).max().unwrap_or(0);
+    let is_beside = widest <= text::columns() / 2;
+    let mut lines = vec![printable(family[0].0.file().trim_end_matches(".layouts"))];
+    for (names, description) in rows {
+        let above = if is_beside { 0 } else { names.len() };
+        let mut names = names.iter();
+        lines.extend(names.by_ref().take(above).map(|name| text::wrapped(name, "  ", 4)));
+        let start = names.next().map_or(" ".repeat(6), |name| format!("  {name:widest$}  "));
+        let described = text::wrapped(&description, &start, start.len()).trim_end().to_owned();
+        lines.extend(Some(described).filter(|line| !line.is_empty()));
+        lines.extend(names.map(|name| format!("  {name}")));
     }
-    table.trim_fmt()
+    lines.join("\n")
 }

@@ -37,8 +37,8 @@ const COMMANDS: [(&str, Command); 6] = [
 
 /// Runs the command that `args` name, and gives its exit status.
 pub fn run(mut args: Vec<OsString>) -> ExitCode {
-    if args.is_empty() || args == ["help"] {
-        args = vec!["--help".into()];
+    if args.first().is_none_or(|first| first == "help") {
+        args = args.into_iter().skip(1).chain(["--help".into()]).collect();
     }
     let named = COMMANDS.iter().find(|(name, _)| args[0] == *name);
     let command = named.map_or(draw::run as Command, |&(_, command)| command);

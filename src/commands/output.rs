@@ -9,9 +9,7 @@ use same_file::Handle;
 
 use super::Error;
 use super::format::{FORMATS, Format};
-use super::input::choice;
 use crate::CommandLine;
-use crate::command_line::Value;
 
 /// Text under such a name would pass for a broken picture.
 const OTHER_PICTURES: [&str; 14] = [
@@ -31,19 +29,21 @@ pub(super) struct Output {
 impl Output {
     pub fn read(cmd: &mut CommandLine) -> Result<Self, Error> {
         Ok(Self {
-            format: cmd.get_argument((
-                "format",
-                "table, plain, svg, html, tikz, json or csv (default: by --output's extension, else table on a terminal)",
-            ))?,
+            format: cmd.get_choice(
+                ("format", "(default: by --output's extension, else table on a terminal)"),
+                &FORMATS,
+            )?,
             path: cmd.get_argument(OUTPUT)?,
         })
     }
 
     /// For a command whose result is a few lines.
     pub fn read_report(cmd: &mut CommandLine) -> Result<Self, Error> {
-        let format = |text: &str| choice(text.as_ref(), &[FORMATS[0], FORMATS[1], FORMATS[3]]);
         Ok(Self {
-            format: cmd.get_with(("format", "plain or json"), format)?,
+            format: cmd.get_choice(
+                ("format", "table is the same as plain"),
+                &[FORMATS[0], FORMATS[1], FORMATS[3]],
+            )?,
             path: cmd.get_argument(OUTPUT)?,
         })
     }
@@ -84,7 +84,8 @@ impl Output {
     pub fn format(&self) -> Result<Format, Error> {
         let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
         let is = |names: &[&str]| names.iter().any(|name| extension.eq_ignore_ascii_case(name));
-        match self.format.or(Format::parse(extension).ok()) {
+        let named = FORMATS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
+        match self.format.or(named.map(|&(_, format)| format)) {
             Some(format) => Ok(format),
             None if is(&["tex"]) => Ok(Format::Tikz),
             None if is(&["htm"]) => Ok(Format::Html),

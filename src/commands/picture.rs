@@ -1,28 +1,15 @@
 //! The options and the writing of a figure, which several commands share.
 
-use std::ffi::OsStr;
-
 use super::format::Format;
-use super::input::{Positive, choice};
+use super::input::Positive;
 use super::output::Output;
 use super::{Error, those};
 use crate::CommandLine;
-use crate::command_line::Value;
 use crate::render::{self, Terminal};
 use crate::view::{ColorBy, Figure, Options, Window};
 
 /// The most rows and columns of cells that are shown on a terminal unasked.
 const READABLE: [i64; 2] = [64, 64];
-
-impl Value for ColorBy {
-    fn placeholder() -> String {
-        "WHAT".into()
-    }
-
-    fn parse(text: &OsStr) -> Result<Self, String> {
-        choice(text, &ColorBy::ALL)
-    }
-}
 
 pub(super) struct Picture {
     pub options: Options,
@@ -38,8 +25,8 @@ impl Picture {
             "vectorize",
             "slots in a cell, written as a range if they are consecutive",
         ))?;
-        let color_by = cmd
-            .get_argument(("color-by", "column, row, offset, bank, tile, thread, warp or none"))?;
+        let color_by =
+            cmd.get_choice(("color-by", "what a cell's colour stands for"), &ColorBy::ALL)?;
         let mut picture = Self::read_plain(cmd)?;
         picture.options.vectorize = vectorize.map_or(1, |Positive(slots)| slots);
         picture.options.color_by = color_by;
@@ -50,11 +37,8 @@ impl Picture {
     pub fn read_plain(cmd: &mut CommandLine) -> Result<Self, Error> {
         let window: Option<Window> =
             cmd.get_argument(("window", "only these rows and columns, ends included"))?;
-        let when = |text: &str| {
-            choice(text.as_ref(), &[("auto", None), ("always", Some(true)), ("never", Some(false))])
-        };
-        let color =
-            cmd.get_with(("color", "auto, always or never; NO_COLOR is honoured"), when)?.flatten();
+        let when = [("auto", None), ("always", Some(true)), ("never", Some(false))];
+        let color = cmd.get_choice(("color", "auto honours NO_COLOR"), &when)?.flatten();
         let output = Output::read(cmd)?;
         let format = output.format()?;
         let crop_to = (format == Format::Table && window.is_none()).then_some(READABLE);

@@ -15,7 +15,8 @@ use crate::thread::Instruction;
 use crate::view::Window;
 
 const ABOUT: &str = "\
-Finds the simplest swizzle or padding that frees every access of bank conflicts. Exits with 1 if none does.
+Finds the simplest swizzle or padding that frees every access of bank conflicts.
+Exits with 1 if none does.
 
 Usage:
   tilescope swizzle LAYOUT --read=ACCESS --write=ACCESS [OPTIONS]
@@ -23,7 +24,7 @@ Usage:
 `tilescope banks --help` lists the accesses.
 
 Example:
-  tilescope swizzle '(128,64):(64,1)' --dtype=f16 --write='rows(16)' --read=ldmatrix";
+  tilescope swizzle '(64,64):(64,1)' --dtype=f16 --write=tma --read=ldmatrix";
 
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);

@@ -1,22 +1,28 @@
 //! What the numbered examples share: verifying, timing and reporting.
 //!
 //! ```no_run
-//! use ndarray::array;
-//! use tilescope::harness::{self, Report, Tolerance};
+//! use tilescope::harness::{self, Fill, Report, Tensor, Tolerance};
 //!
 //! fn main() -> std::process::ExitCode {
-//!     harness::run("Adds two numbers.", |mut cmd| {
-//!         let x: f32 = cmd.get_or("x", 0.1)?;
+//!     harness::run("Doubles a tensor.", |mut cmd| {
+//!         let layout: String = cmd.get_or_parse("layout", "(4,8):(1,5)")?;
 //!         harness::finish(cmd)?;
-//!         let tolerance = Tolerance::of_sum(2, x.into(), f32::EPSILON.into());
-//!         let mut report = Report::new(["x", "sum"]);
-//!         report.checked_row([x, x + x], harness::verify(&array![x + x], &array![2.0 * x], tolerance));
+//!         let x = Tensor::<i32>::filled(layout.parse()?, Fill::Integers(-9, 9), harness::seed("x"))?;
+//!         let mut y = x.clone();
+//!         y.slots.iter_mut().for_each(|slot| *slot += *slot);
+//!         let check = harness::verify(&y.to_array()?, &(x.to_array()? * 2), Tolerance::EXACT);
+//!         let mut report = Report::new(["layout"]);
+//!         report.checked_row([layout], check);
 //!         Ok(report)
 //!     })
 //! }
 //! ```
 
+mod fill;
+mod printer;
 mod report;
+mod session;
+mod sums;
 mod tensor;
 mod verify;
 
@@ -25,12 +31,14 @@ use std::num::NonZeroU32;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+pub use fill::Fill;
 pub use report::Report;
+pub use sums::Sums;
 pub use tensor::Tensor;
-pub use verify::{Mismatch, Tolerance, verify};
+pub use verify::{Element, Mismatch, Tolerance, verify};
 
-use crate::text::printable;
 use crate::{CommandLine, command_line};
+use session::session;
 
 /// Whatever stops an example from running.
 pub type Error = Box<dyn std::error::Error>;
@@ -42,14 +50,18 @@ pub const ITERATIONS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 /// bad input.
 pub fn run(about: &str, example: impl FnOnce(CommandLine) -> Result<Report, Error>) -> ExitCode {
     let run = || {
-        let report = example(CommandLine::from_env()?.about(about))?;
-        let printed = writeln!(io::stdout(), "{report}");
-        // A failure must show in the status even if nobody reads the report.
-        if report.has_passed() {
-            printed.map(|()| ExitCode::SUCCESS).map_err(Error::from)
-        } else {
-            Ok(ExitCode::FAILURE)
+        session().is_running = true;
+        let report = example(CommandLine::from_env()?.about(about));
+        report.iter().for_each(Report::print_if_empty);
+        let mut session = session();
+        let printed = session.end(report.as_ref().ok().and_then(|report| report.verdict));
+        session.is_running = false;
+        let has_passed = report?.has_passed();
+        for name in session.idle.drain(..) {
+            let _ = writeln!(io::stderr(), "note: --{name} changes nothing in this example");
         }
+        // A failure must show in the status even if nobody reads the report.
+        if has_passed { Ok(printed.map(|()| ExitCode::SUCCESS)?) } else { Ok(ExitCode::FAILURE) }
     };
     status(run())
 }
@@ -71,22 +83,25 @@ pub fn status(result: Result<ExitCode, Error>) -> ExitCode {
     })
 }
 
-/// [`CommandLine::finish`] for an example that takes no positional words.
-pub fn finish(cmd: CommandLine) -> Result<(), Error> {
-    match cmd.finish()?.first() {
-        Some(word) => {
-            Err(format!("unexpected word `{}`", printable(&word.to_string_lossy())).into())
-        }
-        None => Ok(()),
-    }
+/// Reads `--seed`, `--warmup` and `--format`, and closes with [`CommandLine::finish_strict`].
+pub fn finish(mut cmd: CommandLine) -> Result<(), Error> {
+    session().read(&mut cmd)?;
+    Ok(cmd.finish_strict()?)
 }
 
-/// The median time of `work` over `iterations`, after one more run to warm the caches.
+/// The seed for the tensor of this name. It depends on `--seed` and the name alone.
+pub fn seed(name: &str) -> u64 {
+    let mix = |seed: u64, byte: u8| fastrand::Rng::with_seed(seed).u64(..) ^ u64::from(byte);
+    name.bytes().chain([0]).fold(session().seed(), mix)
+}
+
+/// The median time of `work` over `iterations`, after `--warmup` more runs to warm the caches.
 pub fn time<E>(
     iterations: NonZeroU32,
     mut work: impl FnMut() -> Result<(), E>,
 ) -> Result<Duration, E> {
-    work()?;
+    let warmup = session().warmup();
+    (0..warmup).try_for_each(|_| work())?;
     let mut once = || {
         let start = Instant::now();
         work().map(|()| start.elapsed())

@@ -1,17 +1,21 @@
 use std::fmt::{self, Display};
 
-use comfy_table::{Table, presets};
-
 use super::Mismatch;
+use super::printer::{Format, Printer};
+use super::session::session;
 use crate::text::printable;
 
 /// A table of results. If any row was checked, it ends with `Passed` or `Failed`.
+///
+/// Under [`run`](super::run), rows are printed as they are added, so a sweep that fails keeps them.
 #[derive(Clone, Debug)]
 pub struct Report {
     header: Vec<String>,
+    /// The least width of each column.
+    widths: Vec<usize>,
     rows: Vec<Vec<String>>,
     /// Whether every check passed, once there has been one.
-    verdict: Option<bool>,
+    pub(super) verdict: Option<bool>,
 }
 
 fn texts(cells: impl IntoIterator<Item: Display>) -> Vec<String> {
@@ -21,12 +25,28 @@ fn texts(cells: impl IntoIterator<Item: Display>) -> Vec<String> {
 impl Report {
     /// An empty table with these column names.
     pub fn new(header: impl IntoIterator<Item: Display>) -> Self {
-        Self { header: texts(header), rows: Vec::new(), verdict: None }
+        let header = texts(header);
+        Self { widths: vec![8; header.len()], header, rows: Vec::new(), verdict: None }
+    }
+
+    /// Keeps room in each column for this many characters, and not 8. A wider cell is never cut, but
+    /// the rows above it are printed already.
+    pub fn widths(self, widths: impl Into<Vec<usize>>) -> Self {
+        Self { widths: widths.into(), ..self }
     }
 
     /// Adds a row.
     pub fn row(&mut self, cells: impl IntoIterator<Item: Display>) {
-        self.rows.push(texts(cells));
+        self.rows([cells]);
+    }
+
+    /// Adds rows together, so that their columns line up however wide they are.
+    pub fn rows(&mut self, rows: impl IntoIterator<Item: IntoIterator<Item: Display>>) {
+        let first = self.rows.len();
+        self.rows.extend(rows.into_iter().map(texts));
+        if first < self.rows.len() {
+            session().print(self.header(), &self.widths, &self.rows[first..]);
+        }
     }
 
     /// Adds a row, with the outcome of its check in a last column.
@@ -44,18 +64,24 @@ impl Report {
     pub fn has_passed(&self) -> bool {
         self.verdict != Some(false)
     }
+
+    /// Prints the header of a report that has no rows, which nothing else has.
+    pub(super) fn print_if_empty(&self) {
+        if self.rows.is_empty() {
+            session().print(self.header(), &self.widths, &[]);
+        }
+    }
+
+    fn header(&self) -> Vec<String> {
+        self.header.iter().cloned().chain(self.verdict.map(|_| "check".into())).collect()
+    }
 }
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let header = self.header.iter().map(String::as_str).chain(self.verdict.map(|_| "check"));
-        let mut table = Table::new();
-        table.load_style(presets::UTF8_FULL_CONDENSED).set_header(header).add_rows(&self.rows);
-        table.fmt(f)?;
-        match self.verdict {
-            Some(true) => f.write_str("\nPassed"),
-            Some(false) => f.write_str("\nFailed"),
-            None => Ok(()),
-        }
+        let (mut printer, mut text) = (Printer::new(Format::Table, self.header(), &[]), Vec::new());
+        let printed = printer.rows(&self.rows, &mut text);
+        printed.and_then(|()| printer.end(self.verdict, &mut text)).map_err(|_| fmt::Error)?;
+        f.write_str(String::from_utf8_lossy(&text).trim_end())
     }
 }

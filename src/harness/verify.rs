@@ -13,37 +13,76 @@ pub struct Tolerance {
 impl Tolerance {
     /// For copies.
     pub const EXACT: Self = Self { absolute: 0.0, relative: 0.0 };
-
-    /// For a sum of `terms` numbers, none larger than `largest`, in a type whose machine epsilon is
-    /// `epsilon`.
-    ///
-    /// Each addition rounds by up to half an epsilon of the sum so far, and the roundings add up
-    /// like a random walk, to about √terms of them. If the terms have one sign, that is relative to
-    /// the result. If they cancel, the sum so far is itself about √terms times a term.
-    pub fn of_sum(terms: usize, largest: f64, epsilon: f64) -> Self {
-        let terms = terms as f64;
-        Self {
-            absolute: 2.0 * terms * epsilon * largest.abs(),
-            relative: 2.0 * terms.sqrt() * epsilon,
-        }
-    }
 }
 
 /// How a result differs from its reference.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum Mismatch {
     #[error("the shape is {actual:?}, not {expected:?}")]
     Shape { actual: Vec<usize>, expected: Vec<usize> },
     #[error("{count} wrong; the first, at {index:?}, is {actual} instead of {expected}")]
     Elements { count: usize, index: Vec<usize>, actual: f64, expected: f64 },
+    #[error("{count} wrong; the first, at {index:?}, is {actual} instead of {expected}")]
+    Integers { count: usize, index: Vec<usize>, actual: i128, expected: i128 },
+    #[error("nothing is proved: at this precision, a result of all zeros would pass")]
+    Blind,
 }
 
-/// Checks every element. A NaN is always wrong.
-pub fn verify<T: Copy + Into<f64>, D: Dimension>(
+/// A number that can be verified: any that converts to `f64` without loss, or a wider integer.
+/// `Kind` only keeps those two apart.
+pub trait Element<Kind>: Copy {
+    /// The nearest `f64`.
+    fn real(self) -> f64;
+
+    /// The number itself, if an `f64` might round it.
+    fn whole(self) -> Option<i128> {
+        None
+    }
+}
+
+impl<T: Copy + Into<f64>> Element<f64> for T {
+    fn real(self) -> f64 {
+        self.into()
+    }
+}
+
+macro_rules! wide_integers {
+    ($($type:ty),*) => {$(
+        impl Element<i128> for $type {
+            fn real(self) -> f64 {
+                self as f64
+            }
+
+            fn whole(self) -> Option<i128> {
+                Some(self as i128)
+            }
+        }
+    )*};
+}
+wide_integers!(i64, u64, isize, usize);
+
+/// Checks every element. A NaN is always wrong. For sums and products, see [`Sums`](super::Sums).
+pub fn verify<T: Element<Kind>, D: Dimension, Kind>(
     actual: &ArrayRef<T, D>,
     expected: &ArrayRef<T, D>,
-    tolerance: Tolerance,
+    Tolerance { absolute, relative }: Tolerance,
+) -> Result<(), Mismatch> {
+    let is_right = |(a, b): (&T, &T)| match a.whole().zip(b.whole()) {
+        Some((x, y)) => {
+            x.abs_diff(y) as f64 <= absolute.max(relative * a.real().abs().max(b.real().abs()))
+        }
+        None => relative_eq!(a.real(), b.real(), epsilon = absolute, max_relative = relative),
+    };
+    judge(actual, expected, actual.iter().zip(expected).map(is_right))
+}
+
+/// Sums up whether each element, in row-major order, is right.
+pub(super) fn judge<A: Element<KindA>, B: Element<KindB>, D: Dimension, KindA, KindB>(
+    actual: &ArrayRef<A, D>,
+    expected: &ArrayRef<B, D>,
+    verdicts: impl Iterator<Item = bool>,
 ) -> Result<(), Mismatch> {
     if actual.shape() != expected.shape() {
         return Err(Mismatch::Shape {
@@ -51,41 +90,17 @@ pub fn verify<T: Copy + Into<f64>, D: Dimension>(
             expected: expected.shape().into(),
         });
     }
-    let Tolerance { absolute, relative } = tolerance;
-    let pairs =
-        actual.iter().zip(expected).map(|(&actual, &expected)| (actual.into(), expected.into()));
-    let mut wrong = pairs.enumerate().filter(|&(_, (a, b)): &(_, (f64, f64))| {
-        !relative_eq!(a, b, epsilon = absolute, max_relative = relative)
-    });
-    let Some((place, (first, instead))) = wrong.next() else { return Ok(()) };
-    let index = ndarray::indices(actual.raw_dim()).into_iter().nth(place);
-    let index = index.map(|index| index.into_dimension().slice().into()).unwrap_or_default();
-    Err(Mismatch::Elements { count: 1 + wrong.count(), index, actual: first, expected: instead })
-}
-
-#[cfg(test)]
-mod tests {
-    use ndarray::array;
-
-    use super::*;
-
-    #[test]
-    fn rounding_passes_and_a_wrong_element_fails() {
-        let (sum, tolerance) = (0.1 + 0.2 - 0.3, Tolerance::of_sum(3, 0.3, f64::EPSILON));
-        assert_eq!(verify(&array![sum], &array![0.0], tolerance), Ok(()));
-        assert!(verify(&array![sum], &array![0.0], Tolerance::EXACT).is_err());
-        let wrong = verify(
-            &array![[1.0, 2.0], [3.001, f64::NAN]],
-            &array![[1.0, 2.0], [3.0, f64::NAN]],
-            tolerance,
-        );
-        assert_eq!(
-            wrong.unwrap_err().to_string(),
-            "2 wrong; the first, at [1, 0], is 3.001 instead of 3"
-        );
-        assert!(matches!(
-            verify(&array![1], &array![1, 1], tolerance),
-            Err(Mismatch::Shape { .. })
-        ));
-    }
+    let mut wrong = verdicts.enumerate().filter(|&(_, is_right)| !is_right);
+    let first = wrong
+        .next()
+        .and_then(|(place, _)| ndarray::indices(actual.raw_dim()).into_iter().nth(place));
+    let Some(index) = first.map(IntoDimension::into_dimension) else { return Ok(()) };
+    let (actual, expected) = (actual[index.clone()], expected[index.clone()]);
+    let (count, index) = (1 + wrong.count(), index.slice().into());
+    Err(match actual.whole().zip(expected.whole()) {
+        Some((actual, expected)) => Mismatch::Integers { count, index, actual, expected },
+        None => {
+            Mismatch::Elements { count, index, actual: actual.real(), expected: expected.real() }
+        }
+    })
 }
