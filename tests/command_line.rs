@@ -202,6 +202,7 @@ fn a_negation_does_not_depend_on_the_order_of_reading() {
 fn required_options_choices_and_typed_defaults() {
     assert_eq!(line("--k 3").require::<u32>("k").unwrap(), 3);
     assert_eq!(line("").require::<u32>("k").unwrap_err().to_string(), "--k is required");
+    assert!(line("--k=").require::<String>("k").is_err());
     let choose = |text| line(text).get_choice("op", &[("n", 0), ("N", 1), ("trans", 2)]);
     assert_eq!([choose("--op=N").unwrap(), choose("--op TRANS").unwrap()], [Some(1), Some(2)]);
     assert!(choose("--op=x").unwrap_err().to_string().ends_with("expected one of n, N, trans"));

@@ -43,6 +43,7 @@ fn fills_are_what_their_names_say() {
     assert_eq!(slots("(2,2,2):(4,2,1)", Fill::Identity).unwrap(), [1, 0, 0, 0, 0, 0, 0, 1]);
     assert_eq!(slots("2:2", Fill::Constant(7.0)).unwrap(), [7, 0, 7]);
     assert!(slots("257:1", Fill::Sequential).unwrap_err().to_string().contains("u8 cannot hold"));
+    assert!(slots("4:1", Fill::Uniform(0.0, 1.0)).is_err());
     let normal = Tensor::<f64>::filled("40000:1".parse().unwrap(), Fill::Gaussian(3.0, 2.0), 1);
     let normal = normal.unwrap().to_array().unwrap();
     assert!((normal.mean().unwrap() - 3.0).abs() < 0.05 && (normal.std(0.0) - 2.0).abs() < 0.05);
@@ -121,6 +122,10 @@ fn a_large_beta_does_not_hide_a_missing_product() {
     let (expected, old) = (Sums::product(&a, &b).plus(1e6, &c), c * 1e6);
     assert_eq!(expected.verify(&product(&a, &b, &old, |x| x), f32::EPSILON), Ok(()));
     assert!(matches!(expected.verify(&old, f32::EPSILON), Err(Mismatch::Elements { .. })));
+    // In bf16 the product is lost in the rounding, so no result can pass.
+    let ones = Array2::<f32>::ones((16, 16));
+    let narrow = Sums::product(&a, &b).plus(1e6, &ones).rounded(1.0 / 128.0);
+    assert_eq!(narrow.verify(&(ones * 1e6), f32::EPSILON), Err(Mismatch::Blind));
 }
 
 #[test]

@@ -108,16 +108,27 @@ fn a_windows_path_keeps_its_backslashes_and_a_shells_escapes_still_work() {
     let folder = Folder::new();
     let words =
         |text: &str| CommandLine::from_args([format!("@{}", folder.write("f", text))])?.finish();
-    for path in [r"C:\bin\(x86)\", r"..\..\a.cl", r"\\host\share\$a", r"D:\", r"build\2"] {
+    for path in [
+        r"C:\bin\(x86)\",
+        r"..\..\a.cl",
+        r"\\host\share\$a",
+        r"D:\",
+        r"build\2",
+        r"%A%\%B%\c",
+        r"\\?\C:\a",
+    ] {
         assert_eq!(words(&format!("{path} '{path}'\n{path}")).unwrap(), [path; 3]);
     }
     let quoted = words(r#""C:\My Files\" "\\host\a b" "a\b c" d\e"#).unwrap();
     assert_eq!(quoted, [r"C:\My Files\", r"\\host\a b", r"a\b c", r"d\e"]);
-    let escaped = words(r#"C:\\a\\b \\\\host\\a a\ b \"c\" "d \"e\" \n" M:\(1\) "x=\"C:\y\"""#);
+    let escaped = words(r#"C:\\a\\b \\\\host\\a a\ b \"c\" "d \"e\" \n" "x=\"C:\y\"""#);
     assert_eq!(
         escaped.unwrap(),
-        [r"C:\a\b", r"\\host\a", "a b", "\"c\"", r#"d "e" \n"#, "M:(1)", r#"x="C:\y""#]
+        [r"C:\a\b", r"\\host\a", "a b", "\"c\"", r#"d "e" \n"#, r#"x="C:\y""#]
     );
+    assert!(cfg!(windows) || words(r"M:\(1\) x:\$y").unwrap() == ["M:(1)", "x:$y"]);
+    assert_eq!(words(r"A:\ first\ run").unwrap(), ["A: first run"]);
+    fails(words("--out=..\\\n--m=4"), &["would join two options"]);
     fails(words("--out=build\\\n--m=4"), &["f:1", "would join two options"]);
 }
 

@@ -100,11 +100,21 @@ fn a_value_is_never_cut_or_changed_in_silence() {
     ] {
         assert_eq!(backends(text).unwrap(), value);
     }
-    for text in ["build#2/a.so", "#fff", "C#", "C# F#", r#"-D "a #b""#] {
+    for text in
+        ["build#2/a.so", "#fff", "C#", "C# F#", "src/C# tools/a.dll", "a 'b #c' d", r#"-D "a #b""#]
+    {
         fails(backends(text), &["conf:1: BACKENDS", "put the value in quotes"]);
     }
     fails(backends("\"a.so"), &["never closed"]);
     fails(backends(r#""a\"b""#), &["no escapes"]);
     // What cannot be part of a number is a comment.
     assert_eq!(config("", "NUM_THREADS=4#four\nNUM_THREADS=#8\nOLD=#1").unwrap().num_threads, 4);
+}
+
+#[test]
+fn a_key_that_fits_two_options_is_refused() {
+    let folder = Folder::new();
+    let mut cmd = line("").or_config(folder.write("conf", "n=5")).unwrap();
+    assert_eq!([cmd.get_or("n", 0).unwrap(), cmd.get_or("n", 0).unwrap()], [5, 5]);
+    fails(cmd.get_or("N", 0), &["may mean --n or --N"]);
 }

@@ -8,6 +8,9 @@ use super::{Error, Origin, Result};
 /// How many lines one quotation may span.
 const MAX_QUOTED_LINES: usize = 64;
 
+/// How far ahead a path is looked for.
+const MAX_PATH: usize = 260;
+
 /// Each line with its origin. Text with no path is the arguments themselves.
 fn lines<'a>(text: &'a str, path: Option<&Path>) -> impl Iterator<Item = (&'a str, Origin)> {
     let origin =
@@ -40,7 +43,9 @@ pub(super) fn words(text: &str, path: Option<&Path>) -> Result<Vec<(String, Orig
             };
             let next = more.next().ok_or_else(open)?.0;
             joined = match joined.strip_suffix('\\') {
-                Some(start) if next.starts_with("--") && start.ends_with(char::is_alphanumeric) => {
+                Some(start)
+                    if next.starts_with("--") && start.ends_with(|c: char| !c.is_whitespace()) =>
+                {
                     let problem = "the last \\ would join two options; put a space before it, or a \
                                    path that ends with it in single quotes";
                     return Err(Error::syntax(problem, &origin));
@@ -89,18 +94,24 @@ fn with_paths_kept(text: &str) -> String {
     kept
 }
 
-/// Whether a backslash between these texts is a path's. Nobody escapes a letter for a shell.
+/// Whether a backslash between these texts is a path's. Nobody escapes a letter for a shell, so one
+/// before a letter anywhere in the word settles it.
 fn shows_path(before: &str, after: &str, is_quoted: bool) -> bool {
-    let is_name = |text: &str| text.starts_with(|c: char| c.is_alphanumeric() || "._".contains(c));
-    let is_drive = matches!(before.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':']);
-    let is_share = || {
-        let server = after.strip_prefix('\\').filter(|rest| is_name(rest));
-        let end = server.and_then(|rest| Some(&rest[rest.find(['\\', ' ', '"'])?..]));
-        end.and_then(|end| end.strip_prefix('\\')).is_some_and(is_name)
-    };
-    is_name(after) && !is_quoted
-        || is_drive && !after.starts_with(['\\', '"', '('])
-        || before.is_empty() && is_share()
+    let is_name = |c: char| c.is_alphanumeric() || "._".contains(c);
+    let after = &after[..after.char_indices().nth(MAX_PATH).map_or(after.len(), |(at, _)| at)];
+    let rest = after.split([' ', '\t', '\n', '"', '\'']).next().unwrap_or(after);
+    let lone = format!("\\{rest}").replace(r"\\", "/");
+    let has_name = lone.split('\\').skip(1).any(|part| part.starts_with(is_name));
+    let is_drive =
+        matches!(before.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':']) && lone.starts_with('\\');
+    match is_quoted {
+        true => {
+            is_drive && !rest.is_empty() || before.is_empty() && after.starts_with('\\') && has_name
+        }
+        false if rest.is_empty() => is_drive && !after.trim_start_matches(' ').starts_with(is_name),
+        // There, nobody escapes a `*` or a `$` either.
+        false => has_name || cfg!(windows) && lone.starts_with('\\'),
+    }
 }
 
 /// A flag file: one option a line, with no quoting.
@@ -171,14 +182,21 @@ fn unquoted(value: &str) -> Result<Option<&str>, &'static str> {
 
 /// The text before the first `#` that is surely a comment: one with a space beside it, not in quotes.
 fn before_comment(text: &str) -> &str {
-    let (mut in_quotes, last) = (false, text.rfind('#'));
+    let text = text.trim_end();
+    let (mut quote, last) = (None, text.rfind('#'));
     let starts_comment = |&(at, c): &(usize, char)| {
-        in_quotes ^= c == '"';
-        let has_words_after = || {
-            let after = text[at + 1..].trim_end();
-            after.starts_with(char::is_whitespace) && last == Some(at)
-        };
-        c == '#' && !in_quotes && (text[..at].ends_with(char::is_whitespace) || has_words_after())
+        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+        match (c, quote) {
+            _ if quote == Some(c) => quote = None,
+            ('"' | '\'', None) if !before.ends_with(char::is_alphanumeric) => quote = Some(c),
+            ('#', None) if before.ends_with(char::is_whitespace) => return true,
+            ('#', None) if last == Some(at) && after.starts_with(char::is_whitespace) => {
+                // A path goes on in `src/C# tools/a.dll`.
+                return !(before.contains(['/', '\\']) && after.contains(['/', '\\']));
+            }
+            _ => {}
+        }
+        false
     };
     text.char_indices().find(starts_comment).map_or(text, |(at, _)| &text[..at])
 }

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 
 use super::key::Asked;
-use super::token::{Sense, Setting, Token, upper};
+use super::token::{Sense, Setting, Token, normalize, upper};
 use super::{Origin, Result};
 
 /// One place where an option is set, with its text.
@@ -49,7 +49,11 @@ pub(super) struct Layers {
 
 impl Layers {
     /// The occurrences in each layer. They all count as read.
-    pub fn take(&mut self, asked: &Asked) -> Result<Vec<Vec<Occurrence>>> {
+    pub fn take<'a>(
+        &mut self,
+        asked: &Asked,
+        earlier: impl Iterator<Item = &'a Asked>,
+    ) -> Result<Vec<Vec<Occurrence>>> {
         let mut layers = vec![self.take_arguments(asked)?];
         for variables in &self.environments {
             layers.push(variable(variables, asked)?.into_iter().collect());
@@ -61,6 +65,19 @@ impl Layers {
                 Occurrence::of(line)
             };
             layers.push(lines.map(take).collect());
+        }
+        // Letter case tells `--n` from `--N`, but not one variable or key from another.
+        for other in
+            earlier.filter(|it| !it.names.iter().any(|name| asked.is_named(&normalize(name))))
+        {
+            if let Some(line) =
+                layers[1..].iter().flatten().find(|it| other.is_assigned_by(&it.setting))
+            {
+                let names = format!("--{} or --{}", other.names[0], asked.names[0]);
+                return Err(line
+                    .setting
+                    .problem(format!("may mean {names}; give it as an argument")));
+            }
         }
         Ok(layers)
     }

@@ -112,12 +112,7 @@ impl CommandLine {
 
     /// The value of `--key=value` or `--key value`. The last one wins, and `--key=` unsets it.
     pub fn get_argument<T: Value>(&mut self, key: impl Key) -> Result<Option<T>> {
-        let values = self.read(Asked::of::<T>(&key), none_if_empty(T::parse))?;
-        let join = |earlier: Option<T>, later: Option<T>| match (earlier, later) {
-            (Some(earlier), Some(later)) => Some(earlier.followed_by(later)),
-            (_, later) => later,
-        };
-        Ok(last_source(values).reduce(join).flatten())
+        self.nonempty_value(Asked::of::<T>(&key))
     }
 
     /// The items of `--key=a,b,c`. Repeats append, and `--key=` empties the list. An argument
@@ -149,7 +144,7 @@ impl CommandLine {
     pub fn require<T: Value + Default>(&mut self, key: impl Key) -> Result<T> {
         let asked = Asked { is_required: true, ..Asked::of::<T>(&key) };
         let option = format!("--{}", asked.names[0]);
-        let value = self.value(asked)?.ok_or(Error::Required { option });
+        let value = self.nonempty_value(asked)?.ok_or(Error::Required { option });
         self.unless_help(value)
     }
 
@@ -181,7 +176,7 @@ impl CommandLine {
         Ok(self.read(Asked::of::<OsString>(&key), parse)?.pop().and_then(|(_, value)| value))
     }
 
-    /// The value of each occurrence, in order and unsplit.
+    /// The value of each occurrence, in order and unsplit, in the arguments and their files alike.
     pub fn all<T: Value>(&mut self, key: impl Key) -> Result<Vec<T>> {
         let values = self.read(Asked::of::<T>(&key), T::parse)?;
         Ok(values.into_iter().map(|(_, value)| value).collect())
@@ -224,7 +219,7 @@ impl CommandLine {
     }
 
     /// [`finish`](Self::finish) for a program that passes arguments on: the words and the options
-    /// that no getter read, in order and as they were written.
+    /// that no getter read, in order and as they were written. A `--` is left out.
     pub fn finish_with_unread(self) -> Result<Vec<OsString>> {
         self.close(Rest::WordsAndOptions)
     }
@@ -250,6 +245,14 @@ impl CommandLine {
         Ok(last_source(self.read(asked, T::parse)?).reduce(T::followed_by))
     }
 
+    fn nonempty_value<T: Value>(&mut self, asked: Asked) -> Result<Option<T>> {
+        let join = |earlier: Option<T>, later: Option<T>| match (earlier, later) {
+            (Some(earlier), Some(later)) => Some(earlier.followed_by(later)),
+            (_, later) => later,
+        };
+        Ok(last_source(self.read(asked, none_if_empty(T::parse))?).reduce(join).flatten())
+    }
+
     /// Records what was asked for, and parses each occurrence in the highest layer that has any.
     /// Each value comes with its source.
     fn read<T>(
@@ -257,7 +260,7 @@ impl CommandLine {
         asked: Asked,
         parse: impl Fn(&OsStr) -> Result<T, String>,
     ) -> Result<Vec<(usize, T)>> {
-        let layers = self.layers.take(&asked);
+        let layers = self.layers.take(&asked, self.asked.iter().map(|(earlier, _)| earlier));
         let mut layers = self.unless_help(layers)?;
         let is_comment = |it: &Occurrence| {
             it.is_empty() && it.setting.uncut.is_some() && !it.is_ambiguous(&parse)

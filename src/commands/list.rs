@@ -30,7 +30,7 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         text.split([' ', '.']).filter(|word| !word.is_empty()).map(str::to_lowercase).collect();
     let catalogue = definitions.catalogue()?;
 
-    // Descriptions are searched only if names are not enough.
+    // Families and descriptions are searched only if names are not enough.
     let search = |in_descriptions| {
         let found =
             catalogue.entries().map(|entry| (entry, matching(entry, &words, in_descriptions)));
@@ -52,8 +52,11 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
 
 /// The names of `entry` that hold every word.
 fn matching<'a>(entry: &'a Entry, words: &[String], in_descriptions: bool) -> Vec<&'a String> {
-    let description =
-        if in_descriptions { entry.description().to_lowercase() } else { String::new() };
+    let description = if in_descriptions {
+        format!("{} {}", entry.file(), entry.description()).to_lowercase()
+    } else {
+        String::new()
+    };
     let holds_all = |name: &&String| {
         let name = name.to_lowercase();
         let has_shape = |shape: String| {

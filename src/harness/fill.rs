@@ -29,6 +29,7 @@ impl<T: Copy + Default + NumCast> Tensor<T> {
         // The diagonal's places are evenly spaced, as far as the shortest axis goes.
         let diagonal = extent[1..].iter().fold(1, |step, size| step * size + 1);
         let shortest = extent.iter().copied().fold(i64::MAX, i64::min);
+        let is_integer = T::from(0.5).and_then(|half| half.to_f64()) == Some(0.0);
         let mut rng = fastrand::Rng::with_seed(seed);
         for (place, offset) in (0..).zip(tensor.layout.offsets()?) {
             let value = match fill {
@@ -43,9 +44,14 @@ impl<T: Copy + Default + NumCast> Tensor<T> {
                     mean + deviation * radius * (std::f64::consts::TAU * rng.f64()).cos()
                 }
             };
-            tensor.slots[(offset - start) as usize] = T::from(value).ok_or_else(|| {
-                format!("{fill:?} gives {value}, which {} cannot hold", std::any::type_name::<T>())
-            })?;
+            tensor.slots[(offset - start) as usize] = T::from(value)
+                .filter(|_| !is_integer || value.fract() == 0.0)
+                .ok_or_else(|| {
+                    format!(
+                        "{fill:?} gives {value}, which {} cannot hold",
+                        std::any::type_name::<T>()
+                    )
+                })?;
         }
         Ok(tensor)
     }

@@ -46,7 +46,7 @@ pub type Error = Box<dyn std::error::Error>;
 /// A usual number of timed runs.
 pub const ITERATIONS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 
-/// Runs an example and prints its report. The status is 0 if it passed, 1 if it failed, and 2 for
+/// Runs an example and prints its report. The status is 0 if it passed, 1 if any check failed, and 2 for
 /// bad input.
 pub fn run(about: &str, example: impl FnOnce(CommandLine) -> Result<Report, Error>) -> ExitCode {
     let run = || {
@@ -54,9 +54,9 @@ pub fn run(about: &str, example: impl FnOnce(CommandLine) -> Result<Report, Erro
         let report = example(CommandLine::from_env()?.about(about));
         report.iter().for_each(Report::print_if_empty);
         let mut session = session();
-        let printed = session.end(report.as_ref().ok().and_then(|report| report.verdict));
-        session.is_running = false;
-        let has_passed = report?.has_passed();
+        let verdict = session.verdict.take().filter(|_| report.is_ok());
+        let printed = session.end(verdict);
+        let has_passed = report?.has_passed() && verdict != Some(false);
         for name in session.idle.drain(..) {
             let _ = writeln!(io::stderr(), "note: --{name} changes nothing in this example");
         }

@@ -17,28 +17,47 @@ impl Format {
         [("table", Self::Table), ("csv", Self::Csv), ("json", Self::Json)];
 }
 
-/// Law: rows printed in any batches make one table, CSV file or JSON array.
+/// Law: rows printed in any batches make one JSON array, or for each header one table or CSV block.
 #[derive(Debug)]
 pub(super) struct Printer {
     format: Format,
     header: Vec<String>,
     /// The widest cell so far of each column.
     widths: Vec<usize>,
-    has_begun: bool,
+    has_header: bool,
+    has_rows: bool,
 }
 
 impl Printer {
-    pub fn new(format: Format, header: Vec<String>, widths: &[usize]) -> Self {
-        let widths = (0..header.len()).map(|k| widths.get(k).copied().unwrap_or(0)).collect();
-        Self { format, header, widths, has_begun: false }
+    pub fn new(format: Format) -> Self {
+        Self { format, header: Vec::new(), widths: Vec::new(), has_header: false, has_rows: false }
     }
 
-    pub fn header(&self) -> &[String] {
-        &self.header
+    /// Names the columns of the next rows.
+    pub fn columns(
+        &mut self,
+        names: &[String],
+        is_checked: bool,
+        widths: &[usize],
+        mut out: impl Write,
+    ) -> io::Result<()> {
+        // A CSV file cannot gain the column later.
+        let check = (is_checked || self.format == Format::Csv).then(|| "check".to_owned());
+        let header: Vec<_> = names.iter().cloned().chain(check).collect();
+        if header != self.header {
+            match self.format {
+                Format::Table if self.has_header => writeln!(out, "{}", self.table(&[])[4])?,
+                Format::Csv if self.has_header => writeln!(out)?,
+                _ => {}
+            }
+            self.widths = (0..header.len()).map(|k| widths.get(k).copied().unwrap_or(0)).collect();
+            (self.header, self.has_header) = (header, false);
+        }
+        Ok(())
     }
 
     pub fn rows(&mut self, rows: &[Vec<String>], mut out: impl Write) -> io::Result<()> {
-        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        let is_first = !std::mem::replace(&mut self.has_header, true);
         match self.format {
             Format::Table => {
                 let lines = self.table(rows);
@@ -47,17 +66,19 @@ impl Printer {
                 shown.try_for_each(|line| writeln!(out, "{line}"))?;
             }
             Format::Csv => {
-                let mut csv = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-                let mut all = is_first.then_some(&self.header).into_iter().chain(rows);
-                all.try_for_each(|row| csv.write_record(row))?;
+                let mut csv = csv::Writer::from_writer(Vec::new());
+                for row in is_first.then_some(&self.header).into_iter().chain(rows) {
+                    let cells = row.iter().map(String::as_str).chain([""]);
+                    csv.write_record(cells.take(self.header.len()))?;
+                }
                 out.write_all(&csv.into_inner().map_err(|error| error.into_error())?)?;
             }
             Format::Json => {
-                write!(out, "{}", if is_first { "[" } else { "" })?;
-                for (k, row) in rows.iter().enumerate() {
+                for row in rows {
                     let fields: Vec<_> = self.header.iter().zip(row).map(field).collect();
-                    let comma = if is_first && k == 0 { "" } else { "," };
-                    write!(out, "{comma}\n{{{}}}", fields.join(", "))?;
+                    let before =
+                        if std::mem::replace(&mut self.has_rows, true) { "," } else { "[" };
+                    write!(out, "{before}\n{{{}}}", fields.join(", "))?;
                 }
             }
         }
@@ -66,21 +87,19 @@ impl Printer {
 
     /// Closes what has been printed. Only a table has room for the verdict.
     pub fn end(mut self, has_passed: Option<bool>, mut out: impl Write) -> io::Result<()> {
-        self.rows(&[], &mut out)?;
         match self.format {
             Format::Table => {
                 let verdict = has_passed.map_or("", |it| if it { "Passed\n" } else { "Failed\n" });
                 write!(out, "{}\n{verdict}", self.table(&[])[4])
             }
             Format::Csv => Ok(()),
-            Format::Json => writeln!(out, "\n]"),
+            Format::Json => writeln!(out, "{}\n]", if self.has_rows { "" } else { "[" }),
         }
     }
 
     /// Three lines of header, a blank row that keeps the columns' widths, the rows, and the border.
     fn table(&mut self, rows: &[Vec<String>]) -> Vec<String> {
         for row in rows {
-            self.widths.resize(self.widths.len().max(row.len()), 0);
             self.widths
                 .iter_mut()
                 .zip(row)
@@ -98,4 +117,24 @@ fn field((name, cell): (&String, &String)) -> String {
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let is_number = cell.parse::<serde_json::Number>().is_ok();
     format!("{}: {}", quoted(name), if is_number { cell.clone() } else { quoted(cell) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Format, Printer};
+
+    #[test]
+    fn a_checked_row_may_follow_a_plain_one() {
+        let print = |format| {
+            let (mut printer, mut text) = (Printer::new(format), Vec::new());
+            for row in [vec!["a,b".to_owned()], vec!["1".into(), "ok".into()]] {
+                printer.columns(&["x".into()], row.len() > 1, &[], &mut text).unwrap();
+                printer.rows(&[row], &mut text).unwrap();
+            }
+            printer.end(Some(true), &mut text).unwrap();
+            String::from_utf8(text).unwrap()
+        };
+        assert_eq!(print(Format::Csv), "x,check\n\"a,b\",\n1,ok\n");
+        assert_eq!(print(Format::Json), "[\n{\"x\": \"a,b\"},\n{\"x\": 1, \"check\": \"ok\"}\n]\n");
+    }
 }

@@ -15,7 +15,7 @@ pub struct Report {
     widths: Vec<usize>,
     rows: Vec<Vec<String>>,
     /// Whether every check passed, once there has been one.
-    pub(super) verdict: Option<bool>,
+    verdict: Option<bool>,
 }
 
 fn texts(cells: impl IntoIterator<Item: Display>) -> Vec<String> {
@@ -42,11 +42,7 @@ impl Report {
 
     /// Adds rows together, so that their columns line up however wide they are.
     pub fn rows(&mut self, rows: impl IntoIterator<Item: IntoIterator<Item: Display>>) {
-        let first = self.rows.len();
-        self.rows.extend(rows.into_iter().map(texts));
-        if first < self.rows.len() {
-            session().print(self.header(), &self.widths, &self.rows[first..]);
-        }
+        self.add(rows.into_iter().map(|cells| self.fitted(cells)).collect());
     }
 
     /// Adds a row, with the outcome of its check in a last column.
@@ -57,7 +53,7 @@ impl Report {
     ) {
         self.verdict = Some(self.has_passed() && check.is_ok());
         let outcome = check.map_or_else(|mismatch| mismatch.to_string(), |()| "ok".into());
-        self.row(texts(cells).into_iter().chain([outcome]));
+        self.add(vec![[self.fitted(cells), texts([outcome])].concat()]);
     }
 
     /// Whether no check has failed.
@@ -68,19 +64,34 @@ impl Report {
     /// Prints the header of a report that has no rows, which nothing else has.
     pub(super) fn print_if_empty(&self) {
         if self.rows.is_empty() {
-            session().print(self.header(), &self.widths, &[]);
+            session().print(&self.header, false, &self.widths, &[]);
         }
     }
 
-    fn header(&self) -> Vec<String> {
-        self.header.iter().cloned().chain(self.verdict.map(|_| "check".into())).collect()
+    /// One cell for each column, so that none is shifted. The last takes any that are left over.
+    fn fitted(&self, cells: impl IntoIterator<Item: Display>) -> Vec<String> {
+        let mut cells = texts(cells);
+        let last = cells.split_off(cells.len().min(self.header.len().saturating_sub(1)));
+        cells.push(last.join(" "));
+        cells.resize(self.header.len(), String::new());
+        cells
+    }
+
+    fn add(&mut self, rows: Vec<Vec<String>>) {
+        let mut session = session();
+        if let Some(has_passed) = self.verdict.filter(|_| session.is_running) {
+            session.verdict = Some(has_passed && session.verdict != Some(false));
+        }
+        session.print(&self.header, self.verdict.is_some(), &self.widths, &rows);
+        self.rows.extend(rows);
     }
 }
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut printer, mut text) = (Printer::new(Format::Table, self.header(), &[]), Vec::new());
-        let printed = printer.rows(&self.rows, &mut text);
+        let (mut printer, mut text) = (Printer::new(Format::Table), Vec::new());
+        let printed = printer.columns(&self.header, self.verdict.is_some(), &[], &mut text);
+        let printed = printed.and_then(|()| printer.rows(&self.rows, &mut text));
         printed.and_then(|()| printer.end(self.verdict, &mut text)).map_err(|_| fmt::Error)?;
         f.write_str(String::from_utf8_lossy(&text).trim_end())
     }

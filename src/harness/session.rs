@@ -17,6 +17,8 @@ pub(super) struct Session {
     pub idle: Vec<&'static str>,
     /// Whether rows are printed as they are added.
     pub is_running: bool,
+    /// Whether every check of every report passed, once there has been one.
+    pub verdict: Option<bool>,
     printer: Option<Printer>,
     /// The first failure to print. The example goes on, so that its status still tells of its checks.
     printed: io::Result<()>,
@@ -29,6 +31,7 @@ pub(super) fn session() -> MutexGuard<'static, Session> {
         format: Format::Table,
         idle: Vec::new(),
         is_running: false,
+        verdict: None,
         printer: None,
         printed: Ok(()),
     });
@@ -66,21 +69,25 @@ impl Session {
         self.warmup
     }
 
-    /// Another header starts another table.
-    pub fn print(&mut self, header: Vec<String>, widths: &[usize], rows: &[Vec<String>]) {
-        if self.printer.as_ref().is_some_and(|printer| printer.header() != header) {
-            self.printed = self.end(None);
-        }
+    pub fn print(
+        &mut self,
+        header: &[String],
+        is_checked: bool,
+        widths: &[usize],
+        rows: &[Vec<String>],
+    ) {
         if self.is_running && self.printed.is_ok() {
-            let printer =
-                self.printer.get_or_insert_with(|| Printer::new(self.format, header, widths));
-            self.printed = printer.rows(rows, io::stdout().lock());
+            let printer = self.printer.get_or_insert_with(|| Printer::new(self.format));
+            let mut out = io::stdout().lock();
+            let begun = printer.columns(header, is_checked, widths, &mut out);
+            self.printed = begun.and_then(|()| printer.rows(rows, out));
         }
     }
 
-    /// Closes the table, and tells whether all was printed.
+    /// Closes the output, and tells whether all was printed.
     pub fn end(&mut self, has_passed: Option<bool>) -> io::Result<()> {
         let printer = self.printer.take();
+        self.is_running = false;
         std::mem::replace(&mut self.printed, Ok(()))?;
         printer.map_or(Ok(()), |printer| printer.end(has_passed, io::stdout().lock()))
     }

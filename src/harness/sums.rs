@@ -26,6 +26,9 @@ use super::verify::{Element, Mismatch, judge};
 pub struct Sums<D: Dimension> {
     sums: Array<f64, D>,
     norms: Array<f64, D>,
+    /// What [`plus`](Self::plus) has added, which a kernel that does no work might give. There is
+    /// none if the sums themselves happen to cancel, since then it would be right.
+    idle: Option<Array<f64, D>>,
     /// The most in one sum.
     terms: usize,
     /// The epsilon of the result's type, if that is narrower than the sums'.
@@ -50,7 +53,7 @@ impl Sums<Ix2> {
             })
         };
         let (norms, ()) = rayon::join(|| rows.pow2().dot(&columns.pow2().t()).sqrt(), add_up);
-        Self { sums, norms, terms: rows.ncols(), last_rounding: 0.0 }
+        Self::new(sums, norms, rows.ncols())
     }
 }
 
@@ -70,12 +73,14 @@ impl<D: Dimension> Sums<D> {
             indices(shape.clone()).into_iter().map(|at| at.into_dimension()).collect();
         let all = Array::from_shape_vec(shape, places.into_par_iter().map(add_up).collect());
         let all = all.expect("a sum for each coordinate");
-        Self {
-            sums: all.map(|it| it.0),
-            norms: all.map(|it| it.1.sqrt()),
-            terms: all.fold(0, |most, it| most.max(it.2)),
-            last_rounding: 0.0,
-        }
+        let terms = all.fold(0, |most, it| most.max(it.2));
+        Self::new(all.map(|it| it.0), all.map(|it| it.1.sqrt()), terms)
+    }
+
+    fn new(sums: Array<f64, D>, norms: Array<f64, D>, terms: usize) -> Self {
+        let shows = sums.iter().zip(&norms).any(|(sum, norm)| sum.abs() > norm / 2.0);
+        let idle = shows.then(|| Array::zeros(sums.raw_dim()));
+        Self { sums, norms, idle, terms, last_rounding: 0.0 }
     }
 
     /// With every term multiplied by `alpha`.
@@ -83,6 +88,7 @@ impl<D: Dimension> Sums<D> {
         Self {
             sums: self.sums * alpha,
             norms: self.norms * alpha.abs(),
+            idle: self.idle.filter(|_| alpha != 0.0).map(|idle| idle * alpha),
             terms: self.terms + 1,
             ..self
         }
@@ -94,6 +100,7 @@ impl<D: Dimension> Sums<D> {
             Zip::from(&mut self.sums).and(&mut self.norms).and(c).for_each(|sum, norm, c| {
                 (*sum, *norm) = (*sum + beta * c.real(), norm.hypot(beta * c.real()));
             });
+            self.idle.iter_mut().for_each(|it| it.zip_mut_with(c, |it, c| *it += beta * c.real()));
         }
         Self { terms: self.terms + 1, ..self }
     }
@@ -120,11 +127,11 @@ impl<D: Dimension> Sums<D> {
             &self.sums,
             actual.iter().zip(expected()).map(|(it, own)| fits(it.real(), own)),
         )?;
-        // A few sums may cancel by chance, so only one of the usual size shows that the check is blind.
-        let is_usual = |(sum, norm): (&f64, &f64)| sum.abs() > norm / 2.0;
-        if expected().any(is_usual) && expected().all(|own| fits(0.0, own)) {
-            return Err(Mismatch::Blind);
+        match &self.idle {
+            Some(idle) if idle.iter().zip(expected()).all(|(&it, own)| fits(it, own)) => {
+                Err(Mismatch::Blind)
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 }

@@ -26,7 +26,7 @@ pub enum Mismatch {
     Elements { count: usize, index: Vec<usize>, actual: f64, expected: f64 },
     #[error("{count} wrong; the first, at {index:?}, is {actual} instead of {expected}")]
     Integers { count: usize, index: Vec<usize>, actual: i128, expected: i128 },
-    #[error("nothing is proved: at this precision, a result of all zeros would pass")]
+    #[error("nothing is proved: at this precision, a result without the sums would pass")]
     Blind,
 }
 
