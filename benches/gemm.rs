@@ -8,7 +8,7 @@ use support::{Report, command};
 
 const CASES: [&str; 6] = [
     "--m=1024 --n=1024 --k=1024",
-    "--m=256 --n=256 --k=256",
+    "--m=256 --n=256 --k=256 --iterations=500",
     "--m=1001 --n=1023 --k=997 --a=ColumnMajor --c='ColumnMajor(stride=1005)' --beta=0.5",
     "--m=1001 --n=1023 --k=997 --a='RowMajorInterleaved<4>' --b=ColumnMajor",
     "--m=1024 --n=1024 --k=1024 --a='TensorOpMultiplicand<16,64>' --b='Sw<3,3,3> o RowMajor'",

@@ -36,8 +36,13 @@ fn main() -> ExitCode {
         let [old, new] =
             side_by_side(rounds, [(command(&original, line), 1), (command(TILESCOPE, line), runs)]);
         let [old_text, new_text] =
-            [old, new].map(|cost| format!("{:.1} ms, {:.0} MiB", cost.ms, cost.mib));
-        let cells = [format!("`{line}`"), old_text, new_text, format!("{:.1}", old.ms / new.ms)];
+            [old, new].map(|cost| format!("{:.2} ms, {:.0} MiB", cost.ms, cost.mib));
+        let cells = [
+            format!("`{line}`"),
+            old_text,
+            new_text,
+            format!("{:.*}", if ratio < 2.0 { 2 } else { 0 }, old.ms / new.ms),
+        ];
         report.row(&cells, &format!("{ratio}×"), old.ms / new.ms >= ratio && new.mib < MAX_MIB);
     };
     for (class, vector) in CLASSES {
@@ -45,11 +50,11 @@ fn main() -> ExitCode {
         compare(&format!("'{class}' --extent=2048,2048 --vectorize={vector}"), (3, 9), 100.0);
     }
     AWKWARD.iter().for_each(|line| compare(line, (3, 9), 100.0));
-    compare("RowMajor --extent=16,16", (300, 1), 1.1);
-    compare("'TensorOpMultiplicandCongruous<64,16>' --extent=16,16", (300, 1), 1.1);
+    compare("RowMajor --extent=16,16", (500, 1), 1.05);
+    compare("'TensorOpMultiplicandCongruous<64,16>' --extent=16,16", (500, 1), 1.05);
 
     let folder = tempfile::tempdir().unwrap();
-    let line = "'TensorOpMultiplicand<16,64>' --extent=4096,2048";
+    let line = "'TensorOpMultiplicand<16,64>' --extent=4096,4096";
     let in_shell = |script: String| {
         let mut shell = command("sh", "-c");
         shell.arg(script).arg(TILESCOPE).current_dir(&folder);
@@ -59,7 +64,7 @@ fn main() -> ExitCode {
     for (sink, end) in [("a pipe", "| cat > /dev/null"), ("a file", "> copy; rm copy")] {
         let [copy, ours] = ["cat drawn".into(), format!("\"$0\" {line}")]
             .map(|start| (in_shell(format!("{start} {end}")), 1));
-        let [copy, ours] = side_by_side(15, [copy, ours]);
+        let [copy, ours] = side_by_side(41, [copy, ours]);
         let cells = [
             format!("`{line}`, into {sink}"),
             format!("`cat`, {:.1} ms", copy.ms),

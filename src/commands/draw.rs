@@ -234,6 +234,9 @@ impl Drawing {
                 }
             })
         };
+        if grid.bands() > 16 {
+            super::output::widen_pipe();
+        }
         if output.is_file() { progress::watch(|| Some(grid.progress()), write) } else { write() }?;
         if let Collisions { elements, slots: slots @ 1.. } = progress::timed(|| grid.collisions()) {
             let within = if options.window == Window::default() { "" } else { "in the window, " };

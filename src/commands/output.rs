@@ -161,3 +161,10 @@ fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>)
     write(&mut file)?;
     file.commit()
 }
+
+/// Through a pipe of the usual 64 KiB, a long text spends half its time waking the reader.
+pub(super) fn widen_pipe() {
+    // It fails harmlessly if standard output is no pipe, or may not grow.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
+}
