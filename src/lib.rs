@@ -39,6 +39,8 @@ pub mod harness;
 #[cfg(feature = "full")]
 pub mod layout;
 #[cfg(feature = "full")]
+mod message;
+#[cfg(feature = "full")]
 pub mod notation;
 #[cfg(feature = "full")]
 pub mod render;
@@ -50,6 +52,7 @@ pub mod view;
 #[cfg(feature = "full")]
 pub use {
     layout::{Chain, Layout, Stage, Swizzle},
+    message::{Message, Setting},
     ndarray,
     notation::Reader,
     view::Grid,

@@ -1,9 +1,7 @@
 //! `banks` and `swizzle`, as users run them.
 
-mod support;
-
+use crate::support::{json, refuses, rows, run, tilescope};
 use serde_json::Value;
-use support::{json, refuses, rows, run, tilescope};
 
 const TILE: &str = "'(128,64):(64,1)' --dtype=f16";
 
@@ -34,12 +32,13 @@ fn the_model_agrees_with_every_record() {
             };
             let formula = if row.len() > 8 {
                 let mut by_lane = [0; 32];
-                for (lane, address) in
-                    support::numbers(lanes).into_iter().zip(support::numbers(addresses))
+                for (lane, address) in crate::support::numbers(lanes)
+                    .into_iter()
+                    .zip(crate::support::numbers(addresses))
                 {
                     by_lane[lane as usize] = address;
                 }
-                format!("({})[l]", support::commas(&by_lane))
+                format!("({})[l]", crate::support::commas(&by_lane))
             } else {
                 addresses.into()
             };

@@ -1,17 +1,13 @@
 //! Agreement with CUTLASS: its classes' offsets, and its visualizer's bytes.
 //!
 //! The plain tests check recorded answers. The ignored ones ask CUTLASS itself, on many more cases:
-//! `cargo test --test cutlass -- --ignored`. With `RECORD=1` they also rewrite the fixtures.
-
-#[path = "support/peers.rs"]
-mod peers;
-mod support;
+//! `cargo test cutlass:: -- --ignored`. With `RECORD=1` they also rewrite the fixtures.
 
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use crate::support::{commas, digest, finish, numbers, rows};
 use fastrand::Rng;
-use support::{commas, digest, finish, numbers, rows};
 use tilescope::Reader;
 use tilescope::notation::Catalogue;
 
@@ -34,7 +30,7 @@ fn check_offsets(row: &[&str]) {
 
 /// A row is: arguments, digest of the output.
 fn check_picture(row: &[&str]) {
-    assert_eq!(digest(&support::tilescope(row[0])), row[1], "{}", row[0]);
+    assert_eq!(digest(&crate::support::tilescope(row[0])), row[1], "{}", row[0]);
 }
 
 #[test]
@@ -87,7 +83,7 @@ fn random_extent(rng: &mut Rng, class: &str, is_whole: bool) -> Vec<i64> {
 #[test]
 #[ignore = "installs and builds CUTLASS"]
 fn every_class_has_the_offsets_that_cutlass_gives() {
-    let program = peers::peer("offsets");
+    let program = crate::support::peers::peer("offsets");
     let ask = |class: &str, extent: &str, stride: &str| {
         let answer =
             finish(&mut Command::new(&program), format!("{class} {extent} {stride}").as_bytes())
@@ -138,7 +134,7 @@ fn coordinates(picture: &str) -> Vec<[i64; 2]> {
 #[test]
 #[ignore = "installs and builds CUTLASS"]
 fn plain_is_the_originals_output_wherever_that_is_right() {
-    let program = peers::peer("visualize_layout");
+    let program = crate::support::peers::peer("visualize_layout");
     let original = |line: &str| {
         // It does not accept the space in its own example.
         let run = finish(

@@ -1,8 +1,6 @@
 //! The catalogue, and users' own definition files.
 
-mod support;
-
-use support::{Run, command, finish, refuses, tilescope};
+use crate::support::{Run, command, finish, refuses, tilescope};
 use tilescope::Reader;
 use tilescope::notation::Catalogue;
 

@@ -1,9 +1,7 @@
 //! Which tiles TMA, wgmma and tcgen05 can use, as `banks`, `info` and `swizzle` tell it.
 
-mod support;
-
+use crate::support::{json, refuses, rows, run, tilescope};
 use serde_json::{Value, json};
-use support::{json, refuses, rows, run, tilescope};
 
 const SW128: &str = "Sw<3,4,3> o smem_ptr[16b](unset) o";
 

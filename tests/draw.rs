@@ -1,8 +1,6 @@
 //! `tilescope LAYOUT`, through the binary.
 
-mod support;
-
-use support::{command, finish, refuses, run, tilescope};
+use crate::support::{command, finish, refuses, run, tilescope};
 
 /// Drops the line break after a literal's opening quote.
 fn picture(literal: &str) -> &str {
@@ -342,7 +340,7 @@ fn output_to_dev_stdout_keeps_what_a_log_held() {
     let log = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&log, "earlier\n").unwrap();
     let appending = std::fs::File::options().append(true).open(&log).unwrap();
-    let mut command = support::command("eval 4:2 -o /dev/stdout");
+    let mut command = crate::support::command("eval 4:2 -o /dev/stdout");
     assert!(command.stdout(appending).status().unwrap().success());
     assert_eq!(std::fs::read_to_string(&log).unwrap(), "earlier\n4:2\n");
 }

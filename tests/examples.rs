@@ -1,12 +1,10 @@
 //! Each example, built and run as a user would.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use support::{Run, finish};
+use crate::support::{Run, finish};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -135,7 +133,7 @@ fn relayout() {
 #[test]
 fn visualize_layout_is_short_and_draws_as_the_tool_does() {
     let line = "'TensorOpMultiplicand<16,64>' --extent=64,16 --stride=72 --vectorize=8 --output-shape=64,4";
-    assert_eq!(example("03_visualize_layout", line, 0).stdout, support::tilescope(line));
+    assert_eq!(example("03_visualize_layout", line, 0).stdout, crate::support::tilescope(line));
     assert!(example("03_visualize_layout", "", 0).stdout.contains("\n  RowMajorInterleaved<K>\n"));
     assert!(include_str!("../examples/03_visualize_layout.rs").lines().count() < 50);
 }

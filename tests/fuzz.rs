@@ -1,11 +1,9 @@
 //! Sound texts, cut and spliced at random, never cause a panic. `FUZZ=1000000` makes a long run.
 
-mod support;
-
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::support::rows;
 use fastrand::Rng;
-use support::rows;
 use tilescope::analysis::banks::{Arch, Buffer};
 use tilescope::command_line::Sweep;
 use tilescope::notation::Catalogue;

@@ -1,11 +1,7 @@
 //! `info`, `compare` and `eval`, through the binary.
 
-#[path = "support/peers.rs"]
-mod peers;
-mod support;
-
+use crate::support::{finish, refuses, rows, run, tilescope};
 use serde_json::{Value, json};
-use support::{finish, refuses, rows, run, tilescope};
 
 fn info(line: &str) -> Value {
     tilescope(&format!("info {line} --format=json")).parse().unwrap()
@@ -218,7 +214,7 @@ fn the_printed_python_gives_the_same_offsets_in_the_dsl() {
         "'(8,18):(18,1)' --write='rows(4)' --read='columns(4)'",
     ];
     let cures = cures.iter().flat_map(|line| {
-        support::json(&format!("swizzle {line} --dtype=f32"))["candidates"]
+        crate::support::json(&format!("swizzle {line} --dtype=f32"))["candidates"]
             .as_array()
             .unwrap()
             .clone()
@@ -233,7 +229,7 @@ fn the_printed_python_gives_the_same_offsets_in_the_dsl() {
             cases += &format!(
                 "    print({}(({})))\n",
                 found["python"].as_str().unwrap(),
-                support::commas(&at)
+                crate::support::commas(&at)
             );
             expected += &format!("{}\n", chain.offset(&at).unwrap());
         }
@@ -243,7 +239,10 @@ fn the_printed_python_gives_the_same_offsets_in_the_dsl() {
     let program =
         format!("import cutlass.cute as cute\n@cute.jit\ndef show():\n{cases}cute.compile(show)\n");
     std::fs::write(file.path(), program).unwrap();
-    let ran = finish(std::process::Command::new(peers::peer("dsl")).arg(file.path()), b"");
+    let ran = finish(
+        std::process::Command::new(crate::support::peers::peer("dsl")).arg(file.path()),
+        b"",
+    );
     assert!(ran.stdout == expected, "{:.3000}", ran.stderr);
 }
 
@@ -308,7 +307,8 @@ fn the_printed_cpp_gives_the_same_offsets_in_cute() {
     let file = tempfile::tempdir().unwrap();
     std::fs::write(file.path().join("main.cpp"), program + "}").unwrap();
     let ran = finish(
-        std::process::Command::new(peers::peer("cute")).arg(file.path().join("main.cpp")),
+        std::process::Command::new(crate::support::peers::peer("cute"))
+            .arg(file.path().join("main.cpp")),
         b"",
     );
     assert!(ran.stdout == expected, "{:.3000}", ran.stderr);

@@ -1,8 +1,6 @@
 //! What people paste, and the algebra as they type it.
 
-mod support;
-
-use support::{command, finish, refuses, rows, run, tilescope};
+use crate::support::{command, finish, refuses, rows, run, tilescope};
 use tilescope::notation::code;
 use tilescope::{Chain, Layout, Reader};
 

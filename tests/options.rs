@@ -1,8 +1,6 @@
 //! An option that is given takes effect or is reported, and `--output` loses nothing.
 
-mod support;
-
-use support::{json, refuses, run, tilescope};
+use crate::support::{json, refuses, run, tilescope};
 
 #[test]
 fn an_option_that_changes_nothing_is_reported() {
@@ -77,7 +75,7 @@ fn a_closed_pipe_does_not_hide_a_finding() {
         for format in ["plain", "json", "table", "svg", "html", "tikz"] {
             let (reader, writer) = std::io::pipe().unwrap();
             drop(reader);
-            let mut command = support::command(&format!("{line} --format={format}"));
+            let mut command = crate::support::command(&format!("{line} --format={format}"));
             let status = command.stdout(writer).stderr(std::process::Stdio::null()).status();
             assert_eq!(status.unwrap().code(), Some(1), "{line} {format}");
         }
@@ -112,7 +110,9 @@ fn output_replaces_only_a_file_that_it_may_write() {
 
     fs::write(path("log"), "before\n").unwrap();
     let log = fs::File::options().append(true).open(path("log")).unwrap();
-    assert!(support::command("eval 8:5 -o /dev/stderr").stderr(log).status().unwrap().success());
+    assert!(
+        crate::support::command("eval 8:5 -o /dev/stderr").stderr(log).status().unwrap().success()
+    );
     assert_eq!(fs::read_to_string(path("log")).unwrap(), "before\n8:5\n");
 
     // Root may write any file, so it runs a copy of the program as another user.
@@ -126,7 +126,7 @@ fn output_replaces_only_a_file_that_it_may_write() {
     if fs::metadata(path("log")).unwrap().uid() == 0 {
         command.uid(65534);
     }
-    let refused = support::finish(command.args(["eval", "8:1", "-o", &path("log")]), b"");
+    let refused = crate::support::finish(command.args(["eval", "8:1", "-o", &path("log")]), b"");
     assert!(refused.stderr.contains("Permission denied"), "{}", refused.stderr);
     assert_eq!(fs::read_to_string(path("log")).unwrap(), "before\n8:5\n");
 }
@@ -136,6 +136,7 @@ fn output_replaces_only_a_file_that_it_may_write() {
 fn a_lack_of_memory_is_called_that() {
     let line = "ulimit -v 1000000; exec \"$0\" 'Sw<1,0,1> o (400,400,400):(200003,200019,200043)' --view=memory";
     let mut shell = std::process::Command::new("sh");
-    let run = support::finish(shell.args(["-c", line, env!("CARGO_BIN_EXE_tilescope")]), b"");
+    let run =
+        crate::support::finish(shell.args(["-c", line, env!("CARGO_BIN_EXE_tilescope")]), b"");
     assert!(run.stderr.contains("out of memory"), "{}", run.stderr);
 }

@@ -1,9 +1,6 @@
 //! The rules of Abseil flags, with options like those of a language-model runner.
 
-#[path = "support/options.rs"]
-mod options;
-
-use options::{Folder, as_saved, fails, line};
+use crate::support::options::{Folder, as_saved, fails, line};
 use tilescope::CommandLine;
 use tilescope::command_line::{Error, Origin, Result};
 

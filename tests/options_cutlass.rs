@@ -1,9 +1,6 @@
 //! The rules of CUTLASS's `CommandLine`, with options like its profiler's, and none of its misreadings.
 
-#[path = "support/options.rs"]
-mod options;
-
-use options::{fails, line};
+use crate::support::options::{fails, line};
 use tilescope::command_line::{Separated, Sweep};
 
 fn sweeps(text: &str) -> Result<Vec<i64>, tilescope::command_line::Error> {

@@ -1,9 +1,6 @@
 //! The rules of llvm::cl, with options like those of an OpenCL compiler.
 
-#[path = "support/options.rs"]
-mod options;
-
-use options::{Folder, as_saved, fails, line};
+use crate::support::options::{Folder, as_saved, fails, line};
 use tilescope::CommandLine;
 use tilescope::command_line::Result;
 

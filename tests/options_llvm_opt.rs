@@ -1,9 +1,6 @@
 //! The rules of llvm::opt as a graphics compiler uses it: options from one string.
 
-#[path = "support/options.rs"]
-mod options;
-
-use options::{Folder, fails};
+use crate::support::options::{Folder, fails};
 use tilescope::CommandLine;
 use tilescope::command_line::Result;
 

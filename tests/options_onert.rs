@@ -1,9 +1,6 @@
 //! The rules of onert's config table: arguments over environment over file over default.
 
-#[path = "support/options.rs"]
-mod options;
-
-use options::{Folder, as_saved, fails, line};
+use crate::support::options::{Folder, as_saved, fails, line};
 use tilescope::command_line::{Origin, Result, Separated};
 
 #[derive(Debug, PartialEq)]

@@ -1,12 +1,10 @@
 //! The picture formats, through the binary. `RECORD=1` redraws the gallery.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use support::{command, finish, refuses, run, tilescope};
+use crate::support::{command, finish, refuses, run, tilescope};
 
 /// The table that `line` draws, with only these of the variables that a table heeds.
 #[track_caller]
@@ -253,7 +251,7 @@ mod svg {
                 fs::write(&file, &drawn.stdout).unwrap();
             }
             let is_current = fs::read_to_string(file).unwrap() == drawn.stdout;
-            assert!(is_current, "{name} is stale; run RECORD=1 cargo test --test pictures");
+            assert!(is_current, "{name} is stale; run RECORD=1 cargo test pictures::");
             assert!(page.contains(&format!("](gallery/{name})")), "{name} is not shown");
             names.push(name);
         }
@@ -429,6 +427,9 @@ fn very_long_cells_neither_crash_nor_swell_a_picture() {
     );
     assert!(tilescope("'tv((16,16):(0,1),(4,4))' --at='(1, 0)'").contains("T0..15 V1"));
     assert!(tilescope("'tv((16,16):(1,1),(8,4))' --at=7,1").ends_with("T7 V8; +8\n"));
-    support::refuses("'tv((65536,1024):(0,0),(1,1))' --at=0,0", &["2^16"]);
-    support::refuses("'(8192,8192):(1,8192)' --format=html --vectorize=64", &["2^23", "--window"]);
+    crate::support::refuses("'tv((65536,1024):(0,0),(1,1))' --at=0,0", &["2^16"]);
+    crate::support::refuses(
+        "'(8192,8192):(1,8192)' --format=html --vectorize=64",
+        &["2^23", "--window"],
+    );
 }

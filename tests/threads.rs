@@ -1,10 +1,6 @@
 //! Atoms, tiled MMAs and copies, partitions, and the threads view.
 
-#[path = "support/peers.rs"]
-mod peers;
-mod support;
-
-use support::{commas, digest, finish, refuses, rows, tilescope};
+use crate::support::{commas, digest, finish, refuses, rows, tilescope};
 use tilescope::notation::Catalogue;
 use tilescope::thread::{Operand, Owners};
 use tilescope::{Chain, Reader};
@@ -208,7 +204,8 @@ fn partitions_are_cutes() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.cpp"), program + "}").unwrap();
     let ran = finish(
-        std::process::Command::new(peers::peer("cute")).arg(folder.path().join("main.cpp")),
+        std::process::Command::new(crate::support::peers::peer("cute"))
+            .arg(folder.path().join("main.cpp")),
         b"",
     );
     assert_eq!(ran.stdout.lines().count(), cases.len(), "{:.3000}", ran.stderr);

@@ -150,3 +150,13 @@ pub(super) fn texts<const N: usize>(
     }
     Ok(texts)
 }
+
+impl Value for Dtype {
+    fn placeholder() -> String {
+        "TYPE".into()
+    }
+
+    fn parse(text: &OsStr) -> Result<Self, String> {
+        text.to_string_lossy().parse::<Dtype>().map_err(|error| error.to_string())
+    }
+}

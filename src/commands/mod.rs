@@ -62,8 +62,8 @@ fn tell(kind: &str, message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{kind}: {message}");
 }
 
-fn tell_notes(notes: &[String]) {
-    notes.iter().for_each(|note| tell("note", crate::text::printable(note)));
+fn tell_notes(notes: &[impl ToString]) {
+    notes.iter().for_each(|note| tell("note", crate::text::printable(&note.to_string())));
 }
 
 /// Reports options that were given, but that `result` does not depend on.

@@ -7,6 +7,12 @@ use super::Direction;
 pub enum Error {
     #[error("expected one of {0}")]
     UnknownArch(String),
+    #[error(
+        "expected a type such as f16, bfloat16_t, torch.float32, e4m3 or i4, or a width in bits"
+    )]
+    UnknownType,
+    #[error("that is a CUDA vector to some and a narrow integer to others; give its width in bits")]
+    AmbiguousType,
     #[error("{arch} has no {name}")]
     NoSuchInstruction { arch: &'static str, name: &'static str },
     #[error("{arch} has no {name} of {bytes} bytes a lane")]

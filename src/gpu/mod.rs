@@ -1,12 +1,14 @@
 //! Facts about GPUs: architectures, instructions, bank rules and hardware swizzles.
 
 mod arch;
+mod dtype;
 mod error;
 mod instruction;
 mod mode;
 mod rules;
 
 pub use arch::{Arch, Archs};
+pub use dtype::Dtype;
 pub use error::Error;
 pub use instruction::{Direction, Instruction, Major, Space};
 pub use mode::HardwareMode;

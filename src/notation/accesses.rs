@@ -12,7 +12,7 @@ pub struct Kernel {
     /// In the order given.
     pub accesses: Vec<Access>,
     /// What the user should know about how the texts were read.
-    pub notes: Vec<String>,
+    pub notes: Vec<crate::Message>,
 }
 
 impl Reader {

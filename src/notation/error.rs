@@ -53,6 +53,11 @@ impl Error {
         &self.0.0
     }
 
+    /// The whole message, with its place.
+    pub fn message(&self) -> crate::Message {
+        self.to_string().into()
+    }
+
     /// Where it is wrong.
     pub fn place(&self) -> Option<&Place> {
         self.0.1.as_ref()

@@ -43,7 +43,7 @@ pub(super) struct Evaluator<'a> {
     pub filled: [usize; 2],
     pub used_swizzle_unit: bool,
     pub consulted: Consulted,
-    pub notes: Vec<String>,
+    pub notes: Vec<crate::Message>,
     /// The working of each divide and product, if it is wanted.
     pub steps: Option<Vec<String>>,
     pub definition_depth: usize,
@@ -70,7 +70,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Tells the user something about their own text, once.
-    pub fn note(&mut self, note: String) {
+    pub fn note(&mut self, note: impl Into<crate::Message>) {
+        let note = note.into();
         if self.definition_depth == 0 && self.notes.len() < MAX_DEPTH && !self.notes.contains(&note)
         {
             self.notes.push(note);
@@ -246,10 +247,14 @@ impl<'a> Evaluator<'a> {
             // An element of a C array takes whole bytes, however few bits its type uses.
             Ok(Value::Type(dtype)) => reading.element_bits = Some(dtype.bits().next_multiple_of(8)),
             _ if self.dtype_bits().is_some() => {}
-            _ => self.note(format!(
-                "the type `{:.40}` is unknown; --dtype gives its width",
-                scope.source.slice(element.span)
-            )),
+            _ => {
+                let name = scope.source.slice(element.span);
+                self.note(crate::message::message!(
+                    "the type `{name:.40}` is unknown; ",
+                    crate::Setting::Dtype,
+                    " gives its width"
+                ))
+            }
         }
         Ok(reading.into())
     }

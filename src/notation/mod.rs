@@ -9,7 +9,6 @@ mod class;
 mod clauses;
 pub mod code;
 mod defines;
-mod dtype;
 mod error;
 mod eval;
 mod names;
@@ -23,9 +22,9 @@ mod stages;
 mod threads;
 mod value;
 
+pub use crate::gpu::Dtype;
 pub use accesses::Kernel;
 pub use catalogue::{Catalogue, Entry};
-pub use dtype::Dtype;
 pub use error::{Error, ErrorKind};
 pub use reader::{Evaluation, Reader, Remedy, SwizzleUnit};
 pub use reading::Reading;

@@ -51,7 +51,7 @@ pub struct Evaluation {
     /// The working of each divide and product.
     pub steps: Vec<String>,
     /// What the user should know about how the text was read.
-    pub notes: Vec<String>,
+    pub notes: Vec<crate::Message>,
     pub(crate) consulted: Consulted,
 }
 
@@ -339,8 +339,7 @@ impl Evaluator<'_> {
         }
         if self.reader.swizzle_unit.is_some() && !self.used_swizzle_unit {
             self.note(
-                "--swizzle-unit changes only a bare S<…> or make_swizzle(…), and the text has none"
-                    .into(),
+                "--swizzle-unit changes only a bare S<…> or make_swizzle(…), and the text has none",
             );
         }
         if let [first, others @ ..] = &self.defines.unused()[..] {
@@ -355,7 +354,7 @@ impl Evaluator<'_> {
             };
             let note =
                 format!("--define changes nothing, since the text never uses `{first}`{others}");
-            self.notes.push(note + &advice.unwrap_or_default());
+            self.notes.push((note + &advice.unwrap_or_default()).into());
         }
         Ok(())
     }

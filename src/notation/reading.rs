@@ -23,7 +23,7 @@ pub struct Reading {
     /// Its tiles, if it is the result of a divide.
     pub tiling: Option<Tiling>,
     /// What the user should know about how the text was read.
-    pub notes: Vec<String>,
+    pub notes: Vec<crate::Message>,
     /// Which of the reader's settings the text itself made use of.
     pub(crate) consulted: Consulted,
     /// Whether it has a pointer, so that a slice of it keeps its offset.

@@ -1,5 +1,7 @@
 //! Running the command as a user would.
-#![allow(dead_code, reason = "each test file uses its own part")]
+
+pub mod options;
+pub mod peers;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -1,5 +1,4 @@
 //! Option files in a scratch folder.
-#![allow(dead_code, reason = "each test file uses its own part")]
 
 use tilescope::CommandLine;
 

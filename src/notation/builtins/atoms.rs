@@ -111,8 +111,7 @@ fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     let mut widest = call.optional().map(Value::bits).transpose()?;
     // Only an auto-vectorizing atom prints this layout, and it does not print its width.
     if widest.is_none() && source == Layout::new([1, 1], [0, 0])? {
-        call.evaluator
-            .note("this atom vectorizes by itself; it is taken to move up to 128 bits".into());
+        call.evaluator.note("this atom vectorizes by itself; it is taken to move up to 128 bits");
         widest = Some(128);
     }
     let (tiled_layout, tiler) = (call.optional(), axes(call)?);

@@ -1,14 +1,14 @@
 //! Element types, under the names that C++, CUDA, CUTLASS, the DSL, MLIR and PyTorch give them.
 
-use std::ffi::OsStr;
 use std::fmt;
+use std::str::FromStr;
 
-use crate::command_line::Value;
+use super::Error;
 
 /// An element type. Only its width matters to a layout.
 ///
 /// ```
-/// use tilescope::notation::Dtype;
+/// use tilescope::gpu::Dtype;
 ///
 /// let bits = |name| Dtype::named(name).map(|dtype| dtype.bits());
 /// assert_eq!([bits("cutlass::half_t"), bits("torch.float32"), bits("e2m1")], [Some(16), Some(32), Some(4)]);
@@ -47,7 +47,7 @@ impl Dtype {
     }
 
     /// A pair of this type.
-    pub(super) fn complex(&self) -> Self {
+    pub(crate) fn complex(&self) -> Self {
         Self {
             name: format!("complex<{self}>"),
             bits: self.bits.saturating_mul(2),
@@ -66,7 +66,7 @@ impl Dtype {
     }
 
     /// `number` as a value of this integer type.
-    pub(super) fn cast(&self, number: i64) -> i64 {
+    pub(crate) fn cast(&self, number: i64) -> i64 {
         if self.name.to_ascii_lowercase().starts_with("bool") {
             (number != 0).into()
         } else {
@@ -74,7 +74,7 @@ impl Dtype {
         }
     }
 
-    pub(super) fn is_integer(&self) -> bool {
+    pub(crate) fn is_integer(&self) -> bool {
         self.is_integer
     }
 }
@@ -144,31 +144,27 @@ fn narrow_float(name: &str) -> Option<u32> {
     }
 }
 
-impl Value for Dtype {
-    fn placeholder() -> String {
-        "TYPE".into()
-    }
+/// A type's name, or a width in bits.
+impl FromStr for Dtype {
+    type Err = Error;
 
-    fn parse(text: &OsStr) -> Result<Self, String> {
-        const EXPECTED: &str = "expected a type such as f16, bfloat16_t, torch.float32, e4m3 or i4, or a width in bits";
-        let name = text.to_str().unwrap_or_default().trim();
-        match name.parse() {
-            Ok(bits @ 1..=1024) => Ok(Self::of_bits(bits)),
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let name = text.trim();
+        let found = match name.parse() {
+            Ok(bits @ 1..=1024) => Some(Self::of_bits(bits)),
             _ if matches!(name.trim_start_matches('u'), "int1" | "int2" | "int4") => {
-                Err("that is a CUDA vector to some and a narrow integer to others; give its width in bits".into())
+                return Err(Error::AmbiguousType);
             }
             _ if name.ends_with('>') => {
                 let (outer, part) = name[..name.len() - 1].split_once('<').unwrap_or_default();
                 let is_complex = outer.trim().rsplit("::").next() == Some("complex");
-                let part = Self::named(part.trim()).filter(|_| is_complex);
-                part.map(|part| part.complex()).ok_or_else(|| EXPECTED.into())
+                Self::named(part.trim()).filter(|_| is_complex).map(|part| part.complex())
             }
             // This is the width in the buffer, where CUTLASS's sizeof_bits gives that of the value.
-            _ if name.contains("unpacksmem") => {
-                Self::named(name).map(|it| Self { bits: 8, ..it }).ok_or_else(|| EXPECTED.into())
-            }
-            _ => Self::named(name).ok_or_else(|| EXPECTED.into()),
-        }
+            _ if name.contains("unpacksmem") => Self::named(name).map(|it| Self { bits: 8, ..it }),
+            _ => Self::named(name),
+        };
+        found.ok_or(Error::UnknownType)
     }
 }
 

@@ -1,0 +1,24 @@
+//! The binary and the library, as users call them. One program holds every test, since each further
+//! one would be compiled and linked on its own.
+
+mod banks;
+mod command_line;
+mod cutlass;
+mod definitions;
+mod descriptors;
+mod docs;
+mod draw;
+mod examples;
+mod fuzz;
+mod harness;
+mod inspect;
+mod notation;
+mod options;
+mod options_abseil;
+mod options_cutlass;
+mod options_llvm_cl;
+mod options_llvm_opt;
+mod options_onert;
+mod pictures;
+mod support;
+mod threads;
