@@ -65,12 +65,38 @@ impl Dtype {
         self.bits
     }
 
+    /// How its bits are read, under PTX's name for that: `f16`, `bf16`, `tf32`, `e4m3`, `s8`, `u32`,
+    /// `pred`. A vector, a complex number or a bare width has none.
+    pub(crate) fn format(&self) -> Option<String> {
+        const NARROW: [&str; 7] = ["e2m1", "e2m3", "e3m2", "e4m3", "e5m2", "e3m4", "e8m0"];
+        let (name, bits) = (self.name.to_ascii_lowercase(), self.bits);
+        let name =
+            name.trim_start_matches('_').trim_start_matches("nv_").trim_start_matches("hip_");
+        let is_unsigned = name.starts_with('u')
+            || name.contains("unsigned")
+            || ["size_t", "byte", "bin1_t"].contains(&name);
+        let is_float = ["f", "half", "double"].iter().any(|start| name.starts_with(start));
+        Some(match NARROW.into_iter().find(|narrow| name.contains(narrow)) {
+            _ if name.starts_with("bool") => "pred".into(),
+            _ if self.is_integer => format!("{}{bits}", if is_unsigned { 'u' } else { 's' }),
+            _ if vector(name).is_some() || name.contains('x') => return None,
+            Some(narrow) if name.contains(&format!("u{narrow}")) => format!("u{narrow}"),
+            Some(narrow) if name.ends_with("uz") => format!("{narrow}fnuz"),
+            Some(narrow) => narrow.into(),
+            None if name.starts_with("bf") => format!("bf{bits}"),
+            None if name.starts_with("tf") => format!("tf{bits}"),
+            None if is_float && bits >= 16 => format!("f{bits}"),
+            None => return None,
+        })
+    }
+
     /// `number` as a value of this integer type.
     pub(crate) fn cast(&self, number: i64) -> i64 {
-        if self.name.to_ascii_lowercase().starts_with("bool") {
-            (number != 0).into()
-        } else {
-            number
+        let spare = 64 - self.bits.min(64);
+        match self.format().as_deref().map(|format| &format[..1]) {
+            Some("p") => (number != 0).into(),
+            Some("u") => ((number as u64) << spare >> spare) as i64,
+            _ => number << spare >> spare,
         }
     }
 
