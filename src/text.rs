@@ -15,7 +15,12 @@ pub(crate) fn read(input: impl Read) -> io::Result<String> {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is over the limit of 1 MiB"));
     }
     let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(with_plain_breaks(&text))
+}
+
+/// `text` with each line ending as Unix has it.
+pub(crate) fn with_plain_breaks(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Documents and web pages set a minus sign as `−`.

@@ -10,7 +10,7 @@ const PASTED: &str = include_str!("fixtures/pasted.tsv");
 fn eval(text: &str) -> String {
     Reader::new()
         .evaluate(text)
-        .map_or_else(|error| format!("error: {error}"), |evaluation| evaluation.value)
+        .map_or_else(|error| format!("error: {error}"), |evaluation| evaluation.value.to_string())
 }
 
 /// The stride of a mode of size 1 is free, so it is left out of comparisons.

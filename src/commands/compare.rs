@@ -67,12 +67,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let has_window = picture.options.window != Window::default();
     let mut idle = picture.idle(!is_text, has_window);
     let has_width = readings.iter().any(|reading| reading.element_bits.is_some());
-    idle.extend(
-        input.idle(
-            readings[1].consulted,
-            Consulted { dtype: !is_text, base: !is_text && has_width },
-        ),
-    );
+    idle.extend(input.idle(
+        readings[1].consulted,
+        Consulted { dtype: !is_text, base: !is_text && has_width, ..Consulted::default() },
+    ));
     if is_text {
         picture.output.report(&verdict, data)?;
     } else {

@@ -204,6 +204,7 @@ impl Drawing {
         let shown = Consulted {
             dtype: has_bytes || sets_width,
             base: has_bytes && reading.element_bits.is_some(),
+            ..Consulted::default()
         };
         let others = those([
             (is_view_given && !is_grid && reading.operands.is_empty(), "--view"),

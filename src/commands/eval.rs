@@ -33,10 +33,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let has_no_steps = explains && evaluation.steps.is_empty();
     tell_idle(&those([(has_no_steps, "--explain")]), "an expression with no divide or product");
     let steps = if explains { &evaluation.steps[..] } else { &[] };
-    let lines = [steps, std::slice::from_ref(&evaluation.value)].concat();
+    let lines = [steps, &[evaluation.value.to_string()]].concat();
     output.report(
         &lines.join("\n"),
-        serde_json::json!({ "value": evaluation.value, "steps": steps }),
+        serde_json::json!({ "value": evaluation.value.to_string(), "steps": steps }),
     )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -31,7 +31,8 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let [text] = input::texts(cmd.finish()?, "one layout")?;
     let reading = input.reader()?.layout(&text)?;
     tell_notes(&reading.notes);
-    let shown = Consulted { dtype: true, base: reading.element_bits.is_some() };
+    let shown =
+        Consulted { dtype: true, base: reading.element_bits.is_some(), ..Consulted::default() };
     tell_idle(&input.idle(reading.consulted, shown), "a layout whose element width is unknown");
     if let [_, .., last] = &reading.operands[..] {
         super::tell(

@@ -53,6 +53,9 @@ pub(super) struct Input {
     stride: Option<Vec<i64>>,
     pub dtype: Option<Dtype>,
     defines: Vec<Define>,
+    sources: Vec<PathBuf>,
+    undefines: Vec<String>,
+    block: Option<Vec<u16>>,
     swizzle_unit: Option<SwizzleUnit>,
     base: Option<u64>,
     definitions: Definitions,
@@ -73,6 +76,9 @@ impl Input {
                 "the element type, such as f16 or e4m3, or its width in bits",
             ))?,
             defines: cmd.all(("define", "binds a name that the text uses; may repeat"))?,
+            sources: cmd.all("source")?,
+            undefines: cmd.all("undefine")?,
+            block: cmd.get_list("block")?,
             swizzle_unit: cmd.get_choice(
                 ("swizzle-unit", "what the DSL's S<…> acts on"),
                 &[("bytes", SwizzleUnit::Bytes), ("elements", SwizzleUnit::Elements)],
@@ -102,6 +108,11 @@ impl Input {
             .stride(self.stride.clone());
         let reader =
             reader.dtype(self.dtype.clone()).swizzle_unit(self.swizzle_unit).base(self.base());
+        let reader = self.sources.iter().fold(reader, |r, s| r.source(s));
+        let reader =
+            self.undefines.iter().fold(reader, |r, s| r.undefine(s)).block(
+                self.block.as_ref().map(|b| [0, 1, 2].map(|k| b.get(k).copied().unwrap_or(1))),
+            );
         Ok(self.defines.iter().fold(reader, |reader, Define(name, text)| reader.define(name, text)))
     }
 }

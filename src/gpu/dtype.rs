@@ -90,16 +90,6 @@ impl Dtype {
         })
     }
 
-    /// `number` as a value of this integer type.
-    pub(crate) fn cast(&self, number: i64) -> i64 {
-        let spare = 64 - self.bits.min(64);
-        match self.format().as_deref().map(|format| &format[..1]) {
-            Some("p") => (number != 0).into(),
-            Some("u") => ((number as u64) << spare >> spare) as i64,
-            _ => number << spare >> spare,
-        }
-    }
-
     pub(crate) fn is_integer(&self) -> bool {
         self.is_integer
     }

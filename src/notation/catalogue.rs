@@ -1,16 +1,15 @@
 //! The named layouts: those under `layouts/`, and a user's own.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::parse::definition::{Definition, Parameter};
-use super::parse::{Dialect, Kind, Parser};
+use super::front::definition::{Definition, Parameter};
+use super::front::{pattern, without_marks};
 use super::source::{Source, Span};
-use super::value::Value;
-use super::{Error, ErrorKind, pattern};
+use super::syntax::{Dialect, Kind, Parser, lex};
+use super::{Error, ErrorKind};
 use crate::text;
 
 macro_rules! embed {
@@ -36,11 +35,7 @@ static BUILT_IN: [LazyLock<Vec<Entry>>; 9] = embed![
 ];
 
 fn index_built_in(file: &str, text: &'static str) -> Vec<Entry> {
-    index(&Arc::new(Source {
-        file: Some(file.into()),
-        text: Cow::Borrowed(text),
-        is_built_in: true,
-    }))
+    index(&Arc::new(Source { is_built_in: true, ..Source::new(Some(file), text) }))
 }
 
 fn built_in() -> impl Iterator<Item = &'static Entry> {
@@ -97,7 +92,7 @@ impl Entry {
 
     /// The file that defines it.
     pub fn file(&self) -> &str {
-        self.source.file.as_deref().unwrap_or_default()
+        self.source.files.first().map_or("", |(_, name)| name)
     }
 
     pub(super) fn definition(&self) -> Result<&Arc<Definition>, Error> {
@@ -162,12 +157,22 @@ impl Catalogue {
     /// Adds the definitions in `text`, which messages will call `file`. They take precedence over
     /// earlier ones of the same name. If any has a syntax error, none is added.
     pub fn add(&mut self, file: &str, text: &str) -> Result<(), Error> {
-        let text = &text::with_plain_minus(text);
-        let source = Arc::new(Source { file: Some(file.into()), ..Source::expression(text) });
+        // A file that was copied from a page or a terminal is cleaned as a paste is. A sound one never is.
+        let entries = Self::checked(file, text::with_plain_minus(text))
+            .or_else(|_| Self::checked(file, without_marks(text)))?;
+        self.added.splice(0..0, entries);
+        Ok(())
+    }
+
+    fn checked(file: &str, text: String) -> Result<Vec<Entry>, Error> {
+        let source = Arc::new(Source::new(Some(file), text));
         let entries = index(&source);
-        let preamble =
-            Span { start: 0, end: entries.first().map_or(text.len(), |first| first.span.start) };
-        Parser::new(&source, preamble, Dialect::Definitions).take(Kind::End, "`layout NAME`")?;
+        let preamble = Span {
+            start: 0,
+            end: entries.first().map_or(source.text.len(), |first| first.span.start),
+        };
+        let preamble = lex(&source.text, preamble, Dialect::Definitions);
+        Parser::new(&source, &preamble, Dialect::Definitions).take(Kind::End, "`layout NAME`")?;
         let mut seen = HashSet::new();
         for entry in &entries {
             let definition = entry.definition()?;
@@ -179,8 +184,7 @@ impl Catalogue {
                 );
             }
         }
-        self.added.splice(0..0, entries);
-        Ok(())
+        Ok(entries)
     }
 
     /// Every definition, a user's first.
@@ -227,7 +231,7 @@ impl Catalogue {
 }
 
 /// A definition, with the parameters that a name gave it.
-pub(super) type Match<'a> = (&'a Entry, Vec<(String, Value)>);
+pub(super) type Match<'a> = (&'a Entry, Vec<(String, String)>);
 
 /// `a::b::c`, `b::c`, `c`.
 pub(super) fn suffixes(path: &str) -> impl Iterator<Item = &str> {

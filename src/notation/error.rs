@@ -1,12 +1,13 @@
 use std::fmt;
 
 use super::source::{Place, Source, Span};
-use crate::layout;
+use crate::message::message;
 use crate::text::printable;
+use crate::{Message, layout};
 
-/// A mistake in a text, and where it is.
+/// A mistake in a text, where it is, and the setting that gave that text.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Error(Box<(ErrorKind, Option<Place>)>);
+pub struct Error(Box<(ErrorKind, Option<Place>, Option<Message>)>);
 
 /// What kind of mistake a text holds.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,11 +17,11 @@ pub enum ErrorKind {
     #[error("expected {expected}, found {found}")]
     Expected { expected: String, found: String },
     #[error("unknown name `{name}`; {advice}")]
-    UnknownName { name: String, advice: String },
+    UnknownName { name: String, advice: Message },
     #[error("{callee} {problem}")]
     Arguments { callee: String, problem: String },
     #[error("in {definition}, {reason}")]
-    Requirement { definition: String, reason: String },
+    Requirement { definition: String, reason: Message },
     #[error("{0}")]
     Definition(String),
     #[error("{0}")]
@@ -36,9 +37,11 @@ pub enum ErrorKind {
     )]
     Slashes,
     #[error("{0}")]
-    Options(String),
+    Options(Message),
     #[error("{0}")]
     Unsupported(&'static str),
+    #[error("`{name}` {reason}")]
+    NoValue { name: String, reason: Message },
     #[error("cannot read {file}: {cause}")]
     File { file: String, cause: String },
     #[error(transparent)]
@@ -54,8 +57,28 @@ impl Error {
     }
 
     /// The whole message, with its place.
-    pub fn message(&self) -> crate::Message {
-        self.to_string().into()
+    pub fn message(&self) -> Message {
+        let what = match self.kind() {
+            ErrorKind::UnknownName { name, advice } => {
+                message!("unknown name `{name}`; ", advice.clone())
+            }
+            ErrorKind::Requirement { definition, reason } => {
+                message!("in {definition}, ", reason.clone())
+            }
+            ErrorKind::NoValue { name, reason } => message!("`{name}` ", reason.clone()),
+            ErrorKind::Options(message) => message.clone(),
+            other => other.to_string().into(),
+        };
+        let Some(place @ Place { line, column, .. }) = self.place() else {
+            return what.printable();
+        };
+        let start = match (&self.0.2, &place.file) {
+            (_, Some(file)) => format!("{}:{line}:{column}: ", printable(file)).into(),
+            (Some(setting), _) => message!(setting.clone().printable(), ":{line}:{column}: "),
+            _ if *line > 1 => message!("line {line}: "),
+            _ => Message::default(),
+        };
+        message!(start, what.printable(), "\n{place}")
     }
 
     /// Where it is wrong.
@@ -71,15 +94,23 @@ impl Error {
         ErrorKind::Arguments { callee: callee.into(), problem: problem.into() }.into()
     }
 
-    pub(super) fn options(problem: impl Into<String>) -> Self {
+    pub(super) fn options(problem: impl Into<Message>) -> Self {
         ErrorKind::Options(problem.into()).into()
     }
 
-    /// Names the text that the error is in, if that is not a file.
-    pub(super) fn within(mut self, name: String) -> Self {
-        if let Some(place) = &mut self.0.1 {
-            place.file.get_or_insert(name);
-        }
+    /// Says why a name that the text does bind has no value.
+    pub(super) fn no_value(name: &str, reason: impl Into<Message>) -> Self {
+        ErrorKind::NoValue { name: format!("{name:.80}"), reason: reason.into() }.into()
+    }
+
+    /// Whether it is no one statement's fault, and so must not be passed over.
+    pub(super) fn is_limit(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Limit(_))
+    }
+
+    /// Names the setting whose text the error is in.
+    pub(super) fn within(mut self, setting: impl Into<Message>) -> Self {
+        self.0.2.get_or_insert(setting.into());
         self
     }
 
@@ -95,23 +126,13 @@ impl Error {
 
 impl<Kind: Into<ErrorKind>> From<Kind> for Error {
     fn from(kind: Kind) -> Self {
-        Self(Box::new((kind.into(), None)))
+        Self(Box::new((kind.into(), None, None)))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let message = printable(&self.kind().to_string());
-        match self.place() {
-            Some(place @ Place { file: Some(file), line, column, .. }) => {
-                write!(f, "{}:{line}:{column}: {message}\n{place}", printable(file))
-            }
-            Some(place @ Place { line: 2.., .. }) => {
-                write!(f, "line {}: {message}\n{place}", place.line)
-            }
-            Some(place) => write!(f, "{message}\n{place}"),
-            None => f.write_str(&message),
-        }
+        self.message().fmt(f)
     }
 }
 

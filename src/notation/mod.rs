@@ -1,36 +1,31 @@
-//! Text to layouts and back: the notation that users type or paste, and the catalogue that is
-//! written in it.
+//! Text to layouts and back: the notation that users type or paste, source files, and the catalogue
+//! that is written in the same notation.
+//!
+//! Each part imports only those before it: `source`, `error`, `syntax`, `front`, `catalogue`,
+//! `formula`, `eval`, `builtins`, `context`, `reader`.
 
-mod accesses;
-mod arithmetic;
 mod builtins;
 mod catalogue;
-mod class;
-mod clauses;
 pub mod code;
-mod defines;
+mod context;
 mod error;
 mod eval;
-mod names;
-mod operands;
-mod parse;
-mod pattern;
+mod formula;
+mod front;
 mod reader;
-mod reading;
 mod source;
-mod stages;
-mod threads;
-mod value;
+mod syntax;
 
 pub use crate::gpu::Dtype;
-pub use accesses::Kernel;
 pub use catalogue::{Catalogue, Entry};
+pub use context::Context;
 pub use error::{Error, ErrorKind};
-pub use reader::{Evaluation, Reader, Remedy, SwizzleUnit};
-pub use reading::Reading;
+pub use eval::{Member, Reading, SwizzleUnit, Value};
+pub use front::Language;
+pub use reader::{Evaluation, Kernel, Reader, Remedy};
 pub use source::Place;
 
-pub(crate) use reading::Consulted;
+pub(crate) use eval::Consulted;
 
 /// How deeply expressions, tuples and definitions may nest.
 const MAX_DEPTH: usize = 64;

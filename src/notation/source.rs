@@ -6,7 +6,7 @@ use std::fmt;
 use crate::text::printable;
 
 /// A range of bytes in a [`Source`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Span {
     pub start: usize,
     pub end: usize,
@@ -14,21 +14,24 @@ pub(super) struct Span {
 
 impl Span {
     pub fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
+        // An include in the middle of a statement lies after the rest of it.
+        Span { start: self.start, end: last.end.max(self.end) }
     }
 }
 
-/// An expression, or a file of definitions.
-#[derive(Debug)]
+/// A paste, or a file followed by those that it includes.
+#[derive(Debug, Default)]
 pub(super) struct Source {
-    pub file: Option<String>,
     pub text: Cow<'static, str>,
+    /// Where each file starts, and its name.
+    pub files: Vec<(usize, String)>,
     pub is_built_in: bool,
 }
 
 impl Source {
-    pub fn expression(text: &str) -> Self {
-        Self { file: None, text: Cow::Owned(text.into()), is_built_in: false }
+    pub fn new(file: Option<&str>, text: impl Into<Cow<'static, str>>) -> Self {
+        let files = Vec::from_iter(file.map(|name| (0, name.into())));
+        Self { text: text.into(), files, is_built_in: false }
     }
 
     pub fn whole(&self) -> Span {
@@ -39,15 +42,22 @@ impl Source {
         &self.text[span.start..span.end]
     }
 
+    /// Adds `text` on a new line.
+    pub fn append(&mut self, text: &str) -> Span {
+        self.text.to_mut().extend(["\n", text]);
+        Span { start: self.text.len() - text.len(), end: self.text.len() }
+    }
+
     pub fn place(&self, span: Span) -> Place {
-        let before = &self.text[..span.start];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let file = self.files.iter().rfind(|(start, _)| *start <= span.start);
+        let before = &self.text[file.map_or(0, |(start, _)| *start)..span.start];
+        let on_its_line = before.rsplit('\n').next().unwrap_or_default();
         let first_line = |text: &str| text.lines().next().unwrap_or("").to_owned();
         Place {
-            file: self.file.clone(),
-            line: before.matches('\n').count() + 1,
-            column: before[line_start..].chars().count() + 1,
-            text: first_line(&self.text[line_start..]),
+            file: file.map(|(_, name)| name.clone()),
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+            column: on_its_line.chars().count() + 1,
+            text: first_line(&self.text[span.start - on_its_line.len()..]),
             width: first_line(self.slice(span)).chars().count(),
         }
     }

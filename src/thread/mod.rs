@@ -1,6 +1,7 @@
 //! Which thread holds which element: thread-value layouts, MMAs and copies, alone or tiled.
 
 mod access;
+mod arrangement;
 mod copy;
 mod error;
 mod mma;
@@ -10,9 +11,12 @@ mod partition;
 
 pub use crate::gpu::{Direction, Instruction};
 pub use access::{Access, Pattern};
+pub use arrangement::Arrangement;
 pub use copy::{CopyAtom, Side, TiledCopy};
 pub use error::Error;
 pub use mma::{MmaAtom, MmaFacts, Role, TiledMma};
 pub use operand::Operand;
 pub use owners::{Owner, Owners};
 pub use partition::{local_partition, local_tile};
+
+pub(crate) use partition::raked;

@@ -69,3 +69,36 @@ pub fn local_partition(
         Ok((tiled, Coordinate::ByMode(vec![own, repeats])))
     })
 }
+
+/// What [`local_partition`] gives each thread, over a tile of `extent`.
+///
+/// Law: thread t's values lie where its part of the compact layout does.
+pub(crate) fn raked(
+    extent: &[i64],
+    threads: &Layout,
+    modes: &[usize],
+) -> Result<super::Operand, Error> {
+    let sizes: Vec<_> =
+        modes.iter().filter_map(|&mode| threads.modes().get(mode)).map(Layout::size).collect();
+    let order = threads.right_inverse()?;
+    if order.size() != threads.size() {
+        return Err(Error::Misfit(format!(
+            "{threads} must number its threads from 0 without gaps"
+        )));
+    }
+    // Threads that overhang the tile are left out where the access is walked.
+    let whole = |(axis, &size): (usize, &i64)| {
+        sizes.get(axis).map_or(size, |&unit| crate::layout::ceil_div(size, unit) * unit)
+    };
+    let shape: Vec<_> = extent.iter().enumerate().map(whole).collect();
+    let tiled = Layout::compact(&shape[..].into())?
+        .divide(&Tiler::of_shape(&sizes[..].into())?, Grouping::Zipped)?;
+    let start = |(mode, own): (usize, &Layout)| match modes.iter().position(|&kept| kept == mode) {
+        Some(axis) => Ok(tiled.modes()[0].modes()[axis].clone()),
+        None => Layout::leaf(own.size(), 0),
+    };
+    let starts =
+        Layout::tuple(threads.modes().iter().enumerate().map(start).collect::<Result<_, _>>()?)?;
+    let by_thread = starts.compose(&Layout::tuple(vec![order])?)?.coalesce()?;
+    super::Operand::new(Layout::tuple(vec![by_thread, tiled.modes()[1].clone()])?, shape)
+}

@@ -76,7 +76,7 @@ fn candidates_read_back_keep_elements_apart_and_cost_what_they_claim() {
                 .evaluate(&format!("0 + ({})", crate::notation::code::c(&chain).unwrap()))
                 .unwrap()
                 .value;
-            assert_eq!(value, chain.offset(&at).unwrap().to_string(), "{chain}");
+            assert_eq!(value.to_string(), chain.offset(&at).unwrap().to_string(), "{chain}");
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Accesses: `rows(16)`, `ldmatrix`, `lanes(4 * l, 4)` and the rest.
 
-use super::{Function, entry};
+use super::{Function, entry, lazy};
 use crate::notation::Error;
+use crate::notation::eval::Value;
 use crate::notation::eval::{Evaluator, Scope};
-use crate::notation::parse::syntax::Argument;
-use crate::notation::threads::Threads;
-use crate::notation::value::Value;
+use crate::notation::syntax::{Argument, Form};
+use crate::thread::Arrangement;
 use crate::thread::{Access, Direction, Instruction, Pattern};
 
 const LANES: &str = "takes a formula in l, a width in bytes, and perhaps the active lanes";
@@ -25,8 +25,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Ok(plain(Pattern::Rows { bytes, lanes }))
     }),
     entry(&["columns"], &["bytes"], |call| Ok(plain(Pattern::Columns { bytes: call.int()? }))),
-    // Its formula must be evaluated once a lane, so `Evaluator::lanes` takes the calls.
-    entry(&["lanes"], &["..."], |call| Err(call.misuse(LANES))),
+    lazy(&["lanes"], |this, _, arguments, scope| lanes(this, arguments, scope)),
     entry(&["transposed"], &["access"], |call| {
         let access = access(call.value(), Direction::Read)?;
         Ok(Value::Access(Access { is_transposed: !access.is_transposed, ..access }.into()))
@@ -96,7 +95,7 @@ pub(in crate::notation) fn without_rule(path: &str) -> Option<String> {
             "`{name:.80}` does not say which lane takes which elements; write rows(BYTES), columns(BYTES) or lanes(…)"
         ),
         false => format!(
-            "tilescope has no rule for the instruction `{name:.80}`, so it cannot count its cost; `tilescope banks --help` lists the accesses that it can"
+            "tilescope has no rule for the instruction `{name:.80}`, so it cannot count its cost; `tilescope help banks` lists the accesses that it can"
         ),
     })
 }
@@ -122,10 +121,23 @@ pub(in crate::notation) fn access(value: Value, direction: Direction) -> Result<
         "an access, such as rows(16), columns(4), ldmatrix, lanes(…), an operand or a tiled copy";
     match value.unwrapped() {
         Value::Access(access) => Ok(Access { direction, ..(*access).clone() }),
+        Value::Layout(part) => match &part.access {
+            Some(access)
+                if access.direction != direction
+                    && matches!(&access.pattern, Pattern::Copy(copy) if copy.atom().layouts[0] != copy.atom().layouts[1]) =>
+            {
+                Err(Error::expected(
+                    format!("the side of the copy that does a {direction}"),
+                    "its other side",
+                ))
+            }
+            Some(access) => Ok(Access { direction, ..(**access).clone() }),
+            None => Err(Value::Layout(part).is_not(EXPECTED)),
+        },
         Value::Threads(threads) | Value::Slice(threads, _) => match &*threads {
-            Threads::Operand(operand) => Ok(Access::of_operand(direction, operand.clone())?),
-            Threads::TiledCopy(copy) => Ok(Access::of_copy(direction, copy.clone())),
-            Threads::Copy(_) => {
+            Arrangement::Operand(operand) => Ok(Access::of_operand(direction, operand.clone())?),
+            Arrangement::TiledCopy(copy) => Ok(Access::of_copy(direction, copy.clone())),
+            Arrangement::Copy(_) => {
                 Err(Error::expected(EXPECTED, "a copy atom; tile it with make_tiled_copy"))
             }
             _ => Err(Error::expected(EXPECTED, "a whole MMA; pick an operand with .A, .B or .C")),
@@ -134,71 +146,73 @@ pub(in crate::notation) fn access(value: Value, direction: Direction) -> Result<
     }
 }
 
-impl Evaluator<'_> {
-    /// `lanes(COORD, BYTES, (LANES…), j=0..3)`
-    pub fn lanes(&mut self, arguments: &[Argument], scope: &Scope<'_>) -> Result<Value, Error> {
-        let (loops, plain_arguments): (Vec<_>, Vec<_>) =
-            arguments.iter().partition(|it| it.keyword.is_some());
-        let (formula, bytes, active) = match plain_arguments[..] {
-            [formula, bytes] => (formula, bytes, None),
-            [formula, bytes, active] => (formula, bytes, Some(active)),
-            _ => return Err(Error::arguments("lanes", LANES)),
-        };
-        let (bytes, warp) = (self.int(&bytes.value, scope)?, self.reader.warp.unwrap_or(32) as i64);
-        let active = match active {
-            Some(active) => self.eval_as(&active.value, scope, |_, value| {
-                let lanes = value.unwrapped().ints()?;
-                match lanes.iter().find(|lane| !(0..warp).contains(lane)) {
-                    Some(&lane) => Err(Value::Int(lane).is_not(&format!("a lane below {warp}"))),
-                    None => Ok(lanes),
-                }
-            })?,
-            None => (0..warp).collect(),
-        };
-        let (mut counters, mut count) = (Vec::new(), 1_usize);
-        for Argument { keyword, value } in loops {
-            let (name, values) = (
-                keyword.clone().unwrap_or_default(),
-                self.eval_as(value, scope, |_, value| value.ints())?,
-            );
-            if name == "l" || self.defines.has(&name) {
-                return Err(Error::arguments(
-                    "lanes",
-                    format!("cannot loop over `{name}`, which is already bound"),
-                ));
-            }
-            count = count.saturating_mul(values.len());
-            counters.push((name, values));
-        }
-        if self.defines.has("l") {
+/// `lanes(COORD, BYTES, (LANES…), j=0..3)`, or `lanes(tile[threadIdx.x][j], BYTES, j=0..3)`.
+fn lanes(
+    this: &mut Evaluator<'_>,
+    arguments: &[Argument],
+    scope: &Scope<'_>,
+) -> Result<Value, Error> {
+    let (keywords, positional): (Vec<_>, Vec<_>) =
+        arguments.iter().partition(|it| it.keyword.is_some());
+    let mut loops = Vec::new();
+    for Argument { keyword, value } in keywords {
+        let name = keyword.clone().unwrap_or_default();
+        if name == "l" || this.is_defined(&name) {
             return Err(Error::arguments(
                 "lanes",
-                "names the lane `l`, so --define cannot bind that",
+                format!("cannot loop over `{name}`, which already has a value"),
             ));
-        } else if count > MAX_INSTRUCTIONS {
-            return Err(Error::arguments("lanes", "is limited to 4096 instructions"));
         }
-        let mut inner = Scope {
-            source: scope.source,
-            names: scope.names.clone(),
-            dimensions: scope.dimensions.clone(),
-        };
-        let mut instructions = Vec::new();
-        for mut turn in 0..count {
-            for (name, values) in counters.iter().rev() {
-                inner.names.insert(name.clone(), Ok(Value::Int(values[turn % values.len()])));
-                turn /= values.len();
-            }
-            let start = |&lane: &i64| {
-                inner.names.insert("l".into(), Ok(Value::Int(lane)));
-                self.allow(FORMULA_WORK);
-                Ok((
-                    lane as usize,
-                    self.eval_as(&formula.value, &inner, |_, value| value.unwrapped().ints())?,
-                ))
-            };
-            instructions.push(active.iter().map(start).collect::<Result<_, Error>>()?);
-        }
-        Ok(plain(Pattern::Lanes { bytes, instructions }))
+        loops.push((name, this.eval_as(value, scope, |_, value| value.ints())?));
     }
+    let (Some(formula), ..=3) = (positional.first().map(|it| &it.value), positional.len()) else {
+        return Err(Error::arguments("lanes", LANES));
+    };
+    let bytes = positional.get(1).map(|bytes| this.int(&bytes.value, scope)).transpose()?;
+    if matches!(formula.form, Form::Index(..) | Form::Call(..)) && positional.len() < 3 {
+        match this.in_loops(formula, &loops, bytes, scope) {
+            Ok(access @ Value::Access(_)) => return Ok(access),
+            Err(error)
+                if bytes.is_none() || scope.source.slice(formula.span).contains("threadIdx") =>
+            {
+                return Err(error);
+            }
+            _ => {}
+        }
+    }
+    let bytes = bytes.ok_or_else(|| Error::arguments("lanes", LANES))?;
+    let warp = this.access.as_ref().map_or(32, |it| it.warp);
+    let active = match positional.get(2) {
+        Some(active) => this.eval_as(&active.value, scope, |_, value| {
+            let lanes = value.unwrapped().ints()?;
+            match lanes.iter().find(|lane| !(0..warp).contains(lane)) {
+                Some(&lane) => Err(Value::Int(lane).is_not(&format!("a lane below {warp}"))),
+                None => Ok(lanes),
+            }
+        })?,
+        None => (0..warp).collect(),
+    };
+    let count = loops.iter().fold(1_usize, |count, (_, values)| count.saturating_mul(values.len()));
+    if this.is_defined("l") {
+        return Err(Error::arguments(
+            "lanes",
+            "names the lane `l`, so that name cannot be defined",
+        ));
+    } else if count > MAX_INSTRUCTIONS {
+        return Err(Error::arguments("lanes", "is limited to 4096 instructions"));
+    }
+    let (mut inner, mut instructions) = (scope.clone(), Vec::new());
+    for mut turn in 0..count {
+        for (name, values) in loops.iter().rev() {
+            inner.names.insert(name.clone(), Value::Int(values[turn % values.len()]));
+            turn /= values.len();
+        }
+        let start = |&lane: &i64| {
+            inner.names.insert("l".into(), Value::Int(lane));
+            this.allow(FORMULA_WORK);
+            Ok((lane as usize, this.eval_as(formula, &inner, |_, value| value.unwrapped().ints())?))
+        };
+        instructions.push(active.iter().map(start).collect::<Result<_, Error>>()?);
+    }
+    Ok(plain(Pattern::Lanes { bytes, instructions }))
 }

@@ -2,10 +2,12 @@
 
 use super::construct::{chain, order};
 use super::{Call, Function, entry, templated};
+use crate::Setting;
 use crate::layout::{self, Chain, Grouping, IntTuple, Layout, Tiling, Working};
+use crate::message::message;
 use crate::notation::Error;
-use crate::notation::operands::is_shape;
-use crate::notation::value::Value;
+use crate::notation::eval::Value;
+use crate::notation::eval::is_shape;
 
 const DIVIDE: &[&str] = &["layout|target", "tiler"];
 const PRODUCT: &[&str] = &["layout|block", "tiler"];
@@ -135,7 +137,7 @@ fn invert(
     )))
 }
 
-/// Records one mode's working, if `--explain` asked for it.
+/// Records one mode's working, if that is wanted.
 fn explain(steps: &mut Option<Vec<String>>, is_divide: bool, working: Working<'_>) {
     let Working { layout: a, tiler: b, cover, complement, result } = working;
     let Some(steps) = steps else { return };
@@ -222,13 +224,18 @@ fn cast(call: &mut Call<'_, '_>, widths: fn(&[i64]) -> Option<[i64; 2]>) -> Resu
         return Err(call.misuse("needs a positive factor or width, as in upcast<2>(L)"));
     };
     if reading.is_unit_open {
-        return Err(call.misuse("moves a swizzle on elements but not one on bytes; say which this is with --swizzle-unit"));
+        return Err(Error::options(message!(
+            "a cast moves a swizzle on elements but not one on bytes; say which this is with ",
+            Setting::SwizzleUnit
+        )));
     }
     let common = layout::gcd(old, new);
     let mut cast = reading.map(|chain| chain.downcast(old / common)?.upcast(new / common))?;
     let scaled = |bits| {
         Some(i128::from(bits) * i128::from(new)).filter(|scaled| scaled % i128::from(old) == 0)
     };
+    cast.run_time_stride =
+        cast.run_time_stride.map(|stride| (stride.saturating_mul(old) / new).max(1));
     cast.element_bits = cast
         .element_bits
         .and_then(scaled)

@@ -5,8 +5,8 @@ use super::{Call, Function, entry};
 use crate::gpu::{Arch, Archs, Instruction, Major, Space};
 use crate::layout::{Chain, Layout};
 use crate::notation::Error;
-use crate::notation::threads::Threads;
-use crate::notation::value::Value;
+use crate::notation::eval::Value;
+use crate::thread::Arrangement;
 use crate::thread::{self, CopyAtom, MmaAtom, MmaFacts, Role, TiledCopy, TiledMma};
 
 const MMA: &[&str] = &[
@@ -81,9 +81,9 @@ fn mma(call: &mut Call<'_, '_>, is_printed: bool) -> Result<Value, Error> {
     if is_printed {
         atom.facts = facts_of_printout(&atom);
     }
-    let Some(threads) = tiled_threads else { return Ok(Threads::Mma(atom).into()) };
+    let Some(threads) = tiled_threads else { return Ok(Arrangement::Mma(atom).into()) };
     let threads = call.evaluator.plain(threads, "mma", call.scope)?;
-    Ok(Threads::TiledMma(TiledMma::with_threads(atom, threads, permutation)?).into())
+    Ok(Arrangement::TiledMma(TiledMma::with_threads(atom, threads, permutation)?).into())
 }
 
 /// CuTe prints an atom's layouts and not its name. Among its atoms, only wgmma has 128 threads that
@@ -136,15 +136,15 @@ fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     }
     let instruction = stated.or(known.map(|atom| atom.instruction)).unwrap_or(Plain);
     let atom = CopyAtom { threads, layouts, element_bits, usual_bits, widest, instruction, archs };
-    let Some(reference) = tiled_layout else { return Ok(Threads::Copy(atom).into()) };
+    let Some(reference) = tiled_layout else { return Ok(Arrangement::Copy(atom).into()) };
     let reference = call.evaluator.plain(reference, "copy", call.scope)?;
-    Ok(Threads::TiledCopy(TiledCopy::with_layout(atom, reference, tiler)?).into())
+    Ok(Arrangement::TiledCopy(TiledCopy::with_layout(atom, reference, tiler)?).into())
 }
 
 /// The built-in instruction that has exactly these two sides. A printout does not name its own, and
 /// the DSL's leaves out the reference layout too.
 fn known_copy(call: &mut Call<'_, '_>, sides: [&Layout; 2], bits: Option<u32>) -> Option<CopyAtom> {
-    let catalogue = &call.evaluator.reader.catalogue;
+    let catalogue = &call.evaluator.settings.catalogue;
     let is_same = |(a, b): (&&Layout, &Layout)| {
         a.size() == b.size()
             && Chain::from((*a).clone()).first_difference(&b.clone().into()) == Ok(None)
@@ -156,7 +156,7 @@ fn known_copy(call: &mut Call<'_, '_>, sides: [&Layout; 2], bits: Option<u32>) -
         else {
             return None;
         };
-        let Threads::Copy(atom) = &*threads else { return None };
+        let Arrangement::Copy(atom) = &*threads else { return None };
         let atom = bits.map_or(Ok(atom.clone()), |bits| atom.of_elements(bits)).ok()?;
         sides.iter().zip(&atom.layouts).all(is_same).then_some(atom)
     })

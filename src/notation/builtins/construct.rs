@@ -1,20 +1,62 @@
 //! The many spellings of a tuple, a layout, a swizzle and a pointer.
 
-use super::{Call, Function, constructor, entry, templated};
+use super::{Call, Function, constructor, entry, lazy, templated};
 use crate::gpu::Space;
 use crate::layout::{Chain, IntTuple, Layout, Swizzle};
-use crate::notation::operands::is_shape;
-use crate::notation::value::{Class, Pointer, Value};
+use crate::notation::eval::{Class, Evaluator, Pointer, Reading, Scope, Value, is_shape};
+use crate::notation::syntax::{Argument, Expr};
 use crate::notation::{Error, ErrorKind};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    constructor(&["Shape", "Stride", "Step", "Coord", "Tile", "tuple"], &["..."], tuple),
+    constructor(&["Shape", "Stride", "Step", "Coord", "Tile"], &["..."], tuple),
+    // C++'s `tuple<A>` has one item, and Python's `tuple(items)` is a copy.
+    lazy(&["tuple", "list"], |this, template, arguments, scope| match arguments {
+        [items] if template.is_empty() => {
+            this.eval_as(&items.value, scope, |_, items| items.items().map(Value::Tuple))
+        }
+        [] => this.each(template, scope).map(Value::Tuple),
+        _ => Ok(Value::Tuple(
+            this.arguments(arguments, false, scope)?.into_iter().map(|(_, item)| item).collect(),
+        )),
+    }),
     entry(
         &["make_shape", "make_stride", "make_step", "make_coord", "make_tile", "make_tuple"],
         &["..."],
         tuple,
-    ),
-    constructor(&["make_layout", "Layout"], &["shape", "stride?", "..."], make_layout),
+    )
+    .typed(),
+    constructor(&["make_layout", "Layout"], &["shape", "stride?", "..."], make_layout).typed(),
+    lazy(&["make_smem_ptr"], |this, template, arguments, scope| {
+        made_pointer(this, Space::Shared, template, arguments, scope)
+    }),
+    lazy(&["make_gmem_ptr"], |this, template, arguments, scope| {
+        made_pointer(this, Space::Global, template, arguments, scope)
+    }),
+    lazy(&["make_rmem_ptr"], |this, template, arguments, scope| {
+        made_pointer(this, Space::Registers, template, arguments, scope)
+    }),
+    lazy(&["make_tmem_ptr"], |this, template, arguments, scope| {
+        made_pointer(this, Space::Tensor, template, arguments, scope)
+    }),
+    lazy(&["make_tensor"], |this, template, arguments, scope| {
+        let (template, mut values) = (this.each(template, scope)?, Vec::new());
+        let mut rest = arguments;
+        if let ([], [first, others @ ..]) = (&template[..], arguments)
+            && !others.is_empty()
+        {
+            let pointer = any_pointer(this, &first.value, scope)?.unwrap_or_else(|| {
+                let text = scope.source.slice(first.value.span);
+                this.note(format!(
+                    "`{text:.40}` is taken as a plain pointer, with no swizzle of its own"
+                ));
+                Pointer::default()
+            });
+            values.push((first.keyword.as_deref(), Value::Pointer(pointer)));
+            rest = others;
+        }
+        values.extend(this.arguments(rest, true, scope)?);
+        MAKE_TENSOR.call(this, template, values, scope)
+    }),
     entry(&["make_ordered_layout"], &["shape", "order"], |call| {
         let shape = call.shape()?;
         Ok(Layout::ordered(&shape, &order(call.value(), &shape)?)?.into())
@@ -58,6 +100,20 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let layout = parts.split_off(parts.len() - 1);
         call.evaluator.chain([vec![pointer(parts)?], layout].concat(), call.scope)
     }),
+    constructor(&["E"], &["..."], |_| Err(ErrorKind::Basis.into())),
+    entry(&["crop"], &["layout", "extent"], |call| {
+        let (reading, extent) = (call.reading()?, call.value().ints()?);
+        Ok(reading.map(|chain| chain.crop(&extent))?.into())
+    }),
+    entry(&["transpose"], &["layout"], |call| match call.value().unwrapped() {
+        Value::Class(class) => {
+            Ok(Value::Class(Class { is_transposed: !class.is_transposed, ..class }))
+        }
+        other => Ok(call.evaluator.cute(other, call.scope)?.map(Chain::transpose)?.into()),
+    }),
+];
+
+const MAKE_TENSOR: Function =
     templated(&["make_tensor"], &["iterator", "layout?", "stride?"], |call| match call.value() {
         shape if !call.template.is_empty() => {
             call.arguments.push_front(Some(shape));
@@ -75,19 +131,48 @@ pub(super) const FUNCTIONS: &[Function] = &[
             call.evaluator.chain(vec![pointer, layout], call.scope)
         }
         other => Err(other.is_not("a pointer and a layout")),
-    }),
-    constructor(&["E"], &["..."], |_| Err(ErrorKind::Basis.into())),
-    entry(&["crop"], &["layout", "extent"], |call| {
-        let (reading, extent) = (call.reading()?, call.value().ints()?);
-        Ok(reading.map(|chain| chain.crop(&extent))?.into())
-    }),
-    entry(&["transpose"], &["layout"], |call| match call.value().unwrapped() {
-        Value::Class(class) => {
-            Ok(Value::Class(Class { is_transposed: !class.is_transposed, ..class }))
+    });
+
+/// A tensor's pointer is seldom pasted with it, and may be any C++, unless it has a swizzle.
+fn any_pointer(
+    this: &mut Evaluator<'_>,
+    expr: &Expr,
+    scope: &Scope<'_>,
+) -> Result<Option<Pointer>, Error> {
+    match this.eval(expr, scope) {
+        Ok(Value::Pointer(pointer)) => Ok(Some(pointer)),
+        Err(error)
+            if error.is_limit()
+                || scope.source.slice(expr.span).to_lowercase().contains("swizzle") =>
+        {
+            Err(error)
         }
-        other => Ok(call.evaluator.cute(other, call.scope)?.map(Chain::transpose)?.into()),
-    }),
-];
+        _ => Ok(None),
+    }
+}
+
+/// `make_smem_ptr<T>(address[, swizzle])`
+fn made_pointer(
+    this: &mut Evaluator<'_>,
+    space: Space,
+    template: &[Expr],
+    arguments: &[Argument],
+    scope: &Scope<'_>,
+) -> Result<Value, Error> {
+    let address =
+        arguments.first().map(|address| any_pointer(this, &address.value, scope)).transpose()?;
+    let mut parts = vec![Value::Pointer(Pointer {
+        space: Some(space),
+        ..address.flatten().unwrap_or_default()
+    })];
+    parts.extend(this.each(template, scope)?);
+    parts.extend(
+        this.arguments(arguments.get(1..).unwrap_or_default(), false, scope)?
+            .into_iter()
+            .map(|(_, value)| value),
+    );
+    pointer(parts)
+}
 
 fn tuple(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     Ok(Value::Tuple(call.rest()))
@@ -102,15 +187,18 @@ pub(super) fn chain(call: &mut Call<'_, '_>) -> Result<Value, Error> {
 fn make_layout(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     let mut arguments = call.rest();
     arguments.retain(|value| !matches!(value, Value::Underscore));
-    let layout = match &arguments[..] {
-        [shape] if is_shape(shape) => Layout::compact(&call.evaluator.shape(shape)?),
-        [shape, word @ Value::Word(_)] => {
-            let shape = call.evaluator.shape(shape)?;
-            Layout::ordered(&shape, &order(word.clone(), &shape)?)
+    let reading = match &arguments[..] {
+        [sizes] if is_shape(sizes) => {
+            Reading::packed(Layout::compact(&call.evaluator.shape(sizes)?)?, sizes)
         }
-        [shape, stride] if is_shape(shape) => {
-            Layout::new(call.evaluator.shape(shape)?, call.evaluator.stride(stride)?)
+        [sizes, word @ Value::Word(_)] => {
+            let shape = call.evaluator.shape(sizes)?;
+            Reading::packed(Layout::ordered(&shape, &order(word.clone(), &shape)?)?, sizes)
         }
+        [shape, stride] if is_shape(shape) => Reading::strided(
+            Layout::new(call.evaluator.shape(shape)?, call.evaluator.stride(stride)?)?,
+            stride,
+        ),
         _ if arguments.iter().any(is_shape) => {
             return Err(call.misuse("takes a shape and its stride, or else layouts only"));
         }
@@ -118,10 +206,10 @@ fn make_layout(call: &mut Call<'_, '_>) -> Result<Value, Error> {
             let modes = arguments
                 .into_iter()
                 .map(|mode| call.evaluator.plain(mode, "make_layout", call.scope));
-            Layout::tuple(modes.collect::<Result<_, _>>()?)
+            return Ok(Layout::tuple(modes.collect::<Result<_, _>>()?)?.into());
         }
     };
-    Ok(layout?.into())
+    Ok(reading.into())
 }
 
 /// An order of the parts of `shape`, or `LayoutLeft` or `LayoutRight`.

@@ -1,10 +1,10 @@
 //! Functions of integers and of types.
 
-use super::{Call, Function, constructor, entry, templated};
+use super::{Call, Function, constructor, entry, lazy};
 use crate::layout::{self, IntTuple, Layout};
-use crate::notation::parse::syntax::OVERFLOW;
-use crate::notation::value::Value;
-use crate::notation::{Error, ErrorKind};
+use crate::notation::Error;
+use crate::notation::eval::{Value, round_up};
+use crate::notation::syntax::{Conversion, Integer};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["min", "const_min"], &["a", "..."], |call| extreme(call, i64::min)),
@@ -44,13 +44,17 @@ pub(super) const FUNCTIONS: &[Function] = &[
         }
         Ok((&strides(&Layout::compact(&call.shape()?)?, 1)).into())
     }),
-    constructor(&["Int", "C", "Const"], &["value"], |call| call.int().map(Value::Int)),
+    constructor(&["Int", "C", "Const", "bool_constant"], &["value"], |call| {
+        call.int().map(Value::Int)
+    }),
     constructor(&["constant", "integral_constant"], &["type", "value"], |call| {
         call.rest().swap_remove(1).int().map(Value::Int)
     }),
-    templated(&["static_cast"], &["value"], |call| match (call.template.pop(), call.int()?) {
-        (Some(Value::Type(dtype)), number) => Ok(Value::Int(dtype.cast(number))),
-        _ => Err(call.misuse("needs an integer type")),
+    lazy(&["static_cast", "reinterpret_cast", "const_cast"], |this, template, arguments, scope| {
+        match (template, arguments) {
+            ([to], [value]) => this.cast(to, &value.value, scope),
+            _ => Err(Error::arguments("a cast", "takes one type and one value")),
+        }
     }),
     entry(&["shape_div"], &["a", "b"], |call| {
         by_mode(call, |a, b| match a % b == 0 || b % a.max(1) == 0 {
@@ -68,14 +72,74 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Value::Type(part) => Ok(Value::Type(part.complex())),
         other => Err(other.is_not("a type")),
     }),
-    entry(&["sizeof"], &["type"], |call| Ok(Value::Int(call.value().bits()?.div_ceil(8).into()))),
-    constructor(&["conditional_t", "conditional"], &["condition", "yes", "no"], |call| {
-        let branch = usize::from(call.int()? == 0);
-        Ok(call.rest().swap_remove(branch))
+    entry(&["sizeof"], &["type"], |call| {
+        let bits = match call.value() {
+            Value::Pointer(_) => 64,
+            Value::Type(dtype) => dtype.bits(),
+            other @ Value::Word(_) => other.bits()?,
+            other if call.evaluator.definition_depth > 0 => other.bits()?,
+            other => return Err(other.is_not("a type")),
+        };
+        Ok(Conversion::Unsigned(64).apply(Integer::from(i64::from(bits.div_ceil(8)))).into())
     }),
+    // The branch that is not taken may be anything.
+    lazy(
+        &["conditional_t", "conditional", "conditional_return"],
+        |this, template, arguments, scope| {
+            let all: Vec<_> = template.iter().chain(arguments.iter().map(|it| &it.value)).collect();
+            let [condition, yes, no] = all[..] else {
+                return Err(Error::arguments(
+                    "conditional_t",
+                    "takes a condition and two branches",
+                ));
+            };
+            let holds = this.eval_as(condition, scope, |_, value| value.truth())?;
+            this.typed(if holds { yes } else { no }, scope)
+        },
+    ),
+    constructor(&["is_same_v", "is_same"], &["a", "b"], |call| {
+        Ok(Value::Int(call.value().is_same(&call.value())?.into()))
+    }),
+    constructor(&["is_any_of_v", "is_any_of"], &["type", "..."], |call| {
+        let (own, others) = (call.value(), call.rest());
+        let found =
+            others.iter().map(|other| own.is_same(other)).find(|is_same| *is_same != Ok(false));
+        Ok(Value::Int(found.transpose()?.is_some().into()))
+    }),
+    constructor(
+        &["remove_cv_t", "remove_cvref_t", "remove_const_t", "remove_reference_t", "decay_t"],
+        &["type"],
+        |call| Ok(call.value()),
+    ),
+    entry(&["kMinComputeCapability"], &["arch"], |call| {
+        let tag = call.value();
+        capability(&tag.to_string())
+            .map(Value::Int)
+            .ok_or_else(|| tag.is_not("a tag such as cutlass::arch::Sm90"))
+    }),
+    entry(&["len"], &["tuple"], |call| Ok(Value::Int(call.value().items()?.len() as i64))),
+    entry(&["prod"], &["tuple"], |call| Ok(Value::Int(Layout::compact(&call.shape()?)?.size()))),
+    entry(&["abs"], &["a"], |call| Ok(Value::Int(call.int()?.saturating_abs()))),
+    entry(&["thread_idx"], &[], |call| {
+        let mut index = |axis| call.evaluator.launch(&format!("threadIdx::{axis}"));
+        let signed = crate::gpu::Dtype::named("int").expect("a type");
+        ["x", "y", "z"]
+            .into_iter()
+            .filter_map(&mut index)
+            .map(|it| it.stored_as(&signed))
+            .collect::<Result<_, _>>()
+            .map(Value::Tuple)
+    }),
+    entry(&["decltype"], &["value"], |call| match call.value() {
+        // The type of a run-time integer says nothing of its value.
+        Value::Typed(number) => Ok(Value::Type(number.dtype())),
+        other => Ok(other),
+    })
+    .typed(),
     entry(
         &[
-            "decltype",
+            "CUTE_STATIC_V",
+            "pretty_str",
             "value",
             "type",
             "const_expr",
@@ -97,8 +161,9 @@ fn positive(value: Value) -> Result<i64, Error> {
     }
 }
 
-pub(in crate::notation) fn round_up(number: i64, unit: i64) -> Result<i64, Error> {
-    Ok(layout::ceil_div(number, unit).checked_mul(unit).ok_or(ErrorKind::Arithmetic(OVERFLOW))?)
+/// 90 for CUTLASS's tag `Sm90`.
+pub(super) fn capability(tag: &str) -> Option<i64> {
+    tag.strip_prefix("Sm")?.parse().ok()
 }
 
 fn extreme(call: &mut Call<'_, '_>, pick: fn(i64, i64) -> i64) -> Result<Value, Error> {

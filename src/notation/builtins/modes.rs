@@ -3,9 +3,9 @@
 use super::{Call, Function, constructor, entry, templated};
 use crate::layout::{Chain, IntTuple, Layout, Stage};
 use crate::notation::Error;
-use crate::notation::operands::is_shape;
-use crate::notation::threads::Threads;
-use crate::notation::value::Value;
+use crate::notation::eval::Value;
+use crate::notation::eval::is_shape;
+use crate::thread::Arrangement;
 
 const PICKED: &[&str] = &["layout|input|a", "mode?"];
 
@@ -163,7 +163,7 @@ fn shape(call: &mut Call<'_, '_>) -> Result<IntTuple, Error> {
     fn of(call: &mut Call<'_, '_>, value: Value) -> Result<IntTuple, Error> {
         match value {
             // The size of an MMA or a copy is its number of threads.
-            Value::Threads(threads) if !matches!(*threads, Threads::Operand(_)) => {
+            Value::Threads(threads) if !matches!(*threads, Arrangement::Operand(_)) => {
                 Ok(threads.operands(None)?[0].threads().size().into())
             }
             _ if is_shape(&value) => call.evaluator.shape(&value),

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::{Call, Function, constructor, entry, templated};
-use crate::layout::{IntTuple, Layout, Tiler};
+use crate::Setting;
+use crate::layout::{Chain, IntTuple, Layout, Tiler};
+use crate::message::message;
 use crate::notation::Error;
-use crate::notation::threads::Threads;
-use crate::notation::value::Value;
-use crate::thread::{self, CopyAtom, Operand, Role, Side, TiledCopy, TiledMma};
+use crate::notation::eval::{Evaluator, Reading, Value};
+use crate::thread::Arrangement;
+use crate::thread::{self, Access, CopyAtom, Direction, Operand, Role, Side, TiledCopy, TiledMma};
 
 const PARTITION: &[&str] = &["slice", "layout"];
 const COPY_LIKE: &[&str] = &["atom|copy_atom", "mma|tiled_mma"];
@@ -17,7 +19,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (layout, tile) = (call.plain()?, Layout::compact(&call.shape()?)?);
         let sizes = tile.modes().iter().map(Layout::size);
         let shape: Vec<_> = (tile.rank() == 1).then_some(1).into_iter().chain(sizes).collect();
-        Ok(Threads::Operand(Operand::new(layout, shape)?).into())
+        Ok(Arrangement::Operand(Operand::new(layout, shape)?).into())
     }),
     constructor(
         &["MMA_Atom", "MMA_Traits", "Copy_Traits", "make_mma_atom"],
@@ -26,17 +28,18 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ),
     constructor(&["Copy_Atom"], &["instruction", "type"], |call| {
         let (atom, bits) = (copy_atom(call)?, call.value().bits()?);
-        Ok(Threads::Copy(atom.of_elements(bits)?).into())
+        Ok(Arrangement::Copy(atom.of_elements(bits)?).into())
     }),
     constructor(
         &["make_tiled_mma", "TiledMMA"],
         &["atom|op_or_atom", "atoms|atom_layout_mnk?", "permutation|permutation_mnk?"],
         |call| {
-            let Threads::Mma(atom) = &*threads(call)? else {
+            let Arrangement::Mma(atom) = &*threads(call)? else {
                 return Err(call.misuse("takes an MMA atom first"));
             };
             let atoms = optional_plain(call)?;
-            Ok(Threads::TiledMma(TiledMma::new(atom.clone(), &atoms, permutation(call)?)?).into())
+            Ok(Arrangement::TiledMma(TiledMma::new(atom.clone(), &atoms, permutation(call)?)?)
+                .into())
         },
     ),
     entry(
@@ -44,12 +47,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
         &["atom", "threads|thr_layout", "values|val_layout?"],
         |call| {
             let (atom, threads) = (copy_atom(call)?, call.plain()?);
-            Ok(Threads::TiledCopy(TiledCopy::new(atom, &threads, &optional_plain(call)?)?).into())
+            Ok(Arrangement::TiledCopy(TiledCopy::new(atom, &threads, &optional_plain(call)?)?)
+                .into())
         },
     ),
     constructor(&["TiledCopy", "make_tiled_copy_impl"], &["atom", "layout_tv", "tiler"], |call| {
         let (atom, reference) = (copy_atom(call)?, call.plain()?);
-        Ok(Threads::TiledCopy(TiledCopy::with_layout(atom, reference, axes(call)?)?).into())
+        Ok(Arrangement::TiledCopy(TiledCopy::with_layout(atom, reference, axes(call)?)?).into())
     }),
     entry(&["make_tiled_copy_A"], COPY_LIKE, |call| copy_like(call, "A")),
     entry(&["make_tiled_copy_B"], COPY_LIKE, |call| copy_like(call, "B")),
@@ -66,13 +70,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
             .ok_or_else(|| call.misuse("needs an axis, as in tile_size<0>(mma)"))
     }),
     entry(&["get_slice", "get_thread_slice"], &["tiled", "thread|thr_idx"], |call| {
-        Ok(Value::Slice(threads(call)?, call.int()?))
+        Ok(Value::Slice(threads(call)?, thread(call)?))
     }),
-    entry(&["partition_A"], PARTITION, |call| partition(call, Ok(Role::A))),
-    entry(&["partition_B"], PARTITION, |call| partition(call, Ok(Role::B))),
-    entry(&["partition_C"], PARTITION, |call| partition(call, Ok(Role::C))),
-    entry(&["partition_S"], PARTITION, |call| partition(call, Err(Side::Source))),
-    entry(&["partition_D"], PARTITION, |call| partition(call, Err(Side::Destination))),
+    entry(&["partition_A"], PARTITION, |call| partition(call, Part::Matrix(Role::A))),
+    entry(&["partition_B"], PARTITION, |call| partition(call, Part::Matrix(Role::B))),
+    entry(&["partition_C"], PARTITION, |call| partition(call, Part::Matrix(Role::C))),
+    entry(&["partition_S"], PARTITION, |call| partition(call, Part::Side(Side::Source))),
+    entry(&["partition_D"], PARTITION, |call| partition(call, Part::Side(Side::Destination))),
     entry(&["local_tile"], &["layout|input", "tiler", "coord", "proj?"], |call| {
         let (reading, tiler, coordinate, projection) =
             (call.reading()?, call.value(), call.value(), call.optional());
@@ -90,34 +94,68 @@ pub(super) const FUNCTIONS: &[Function] = &[
         &["layout|target", "threads|tiler", "thread|index", "proj?"],
         |call| {
             let (reading, threads, thread, projection) =
-                (call.reading()?, call.plain()?, call.int()?, call.optional());
+                (call.reading()?, call.plain()?, thread(call)?, call.optional());
             let modes = projected(
                 Value::Tuple((0..threads.rank() as i64).map(Value::Int).collect()),
                 projection.as_ref(),
             )?;
             let modes: Vec<_> = modes.ints()?.into_iter().map(|mode| mode as usize).collect();
-            let own = thread::local_partition(&reading.chain, &threads, thread, &modes)?;
-            Ok(reading.map(|_| Ok(own))?.into())
+            let own =
+                thread::local_partition(&reading.chain, &threads, thread.unwrap_or(0), &modes)?;
+            let all = || -> Result<_, Error> {
+                Ok(Access::of_operand(
+                    Direction::Read,
+                    thread::raked(reading.chain.extent(), &threads, &modes)?,
+                )?)
+            };
+            let access = thread.is_none().then(all).transpose()?;
+            part(call, reading, own, access)
         },
     ),
 ];
 
 /// `.A`, and CuTe's other ways to say it.
-pub(in crate::notation) fn operand(
-    threads: &Threads,
+pub(super) fn member(
+    this: &mut Evaluator<'_>,
+    owner: &Value,
     member: &str,
-    bits: Option<u32>,
 ) -> Option<Result<Value, Error>> {
+    let Value::Threads(threads) = owner else { return None };
     let name = member
         .strip_prefix("get_layout")
         .and_then(|rest| rest.strip_suffix("_TV"))
         .unwrap_or(member);
-    ["A", "B", "C", "S", "D"]
-        .contains(&name)
-        .then(|| Ok(Threads::Operand(pick(threads, name, bits)?).into()))
+    let is_operand = ["A", "B", "C", "S", "D"].contains(&name);
+    is_operand.then(|| Ok(Arrangement::Operand(pick(threads, name, this.dtype_bits())?).into()))
 }
 
-fn pick(threads: &Threads, name: &str, bits: Option<u32>) -> Result<Operand, Error> {
+/// A thread's number, or none for `threadIdx.x`.
+fn thread(call: &mut Call<'_, '_>) -> Result<Option<i64>, Error> {
+    match call.value() {
+        Value::Formula(formula) if formula.is_thread() => Ok(None),
+        other => other.int().map(Some),
+    }
+}
+
+/// One thread's part of a tensor. If it is any thread's, it is also the `access` that they all make.
+fn part(
+    call: &mut Call<'_, '_>,
+    whole: Reading,
+    own: Chain,
+    access: Option<Access>,
+) -> Result<Value, Error> {
+    let mut part = whole.map(|_| Ok(own))?;
+    if access.is_some() && call.evaluator.access.is_none() {
+        call.evaluator.note(message!(
+            "threadIdx.x is taken to be 0; for another thread, add ",
+            Setting::Define.to("threadIdx.x=N")
+        ));
+    }
+    part.access = access.map(Arc::new);
+    Ok(part.into())
+}
+
+fn pick(threads: &Arrangement, name: &str, bits: Option<u32>) -> Result<Operand, Error> {
     let operands = threads.operands(bits)?;
     let names = operands.iter().map(|operand| operand.name).collect::<Vec<_>>().join(", ");
     operands
@@ -126,7 +164,7 @@ fn pick(threads: &Threads, name: &str, bits: Option<u32>) -> Result<Operand, Err
         .ok_or_else(|| Error::expected(format!("one of {names}"), format!("`{name}`")))
 }
 
-fn threads(call: &mut Call<'_, '_>) -> Result<Arc<Threads>, Error> {
+fn threads(call: &mut Call<'_, '_>) -> Result<Arc<Arrangement>, Error> {
     match call.value().unwrapped() {
         Value::Threads(threads) => Ok(threads),
         other => Err(other.is_not("an atom, or a tiled MMA or copy")),
@@ -135,16 +173,16 @@ fn threads(call: &mut Call<'_, '_>) -> Result<Arc<Threads>, Error> {
 
 fn copy_atom(call: &mut Call<'_, '_>) -> Result<CopyAtom, Error> {
     match &*threads(call)? {
-        Threads::Copy(atom) => Ok(atom.clone()),
+        Arrangement::Copy(atom) => Ok(atom.clone()),
         _ => Err(call.misuse("takes a copy atom first")),
     }
 }
 
 /// An atom alone is a tile of one.
-fn tiled_mma(threads: &Threads) -> Result<TiledMma, Error> {
+fn tiled_mma(threads: &Arrangement) -> Result<TiledMma, Error> {
     match threads {
-        Threads::TiledMma(tiled) => Ok(tiled.clone()),
-        Threads::Mma(atom) => {
+        Arrangement::TiledMma(tiled) => Ok(tiled.clone()),
+        Arrangement::Mma(atom) => {
             Ok(TiledMma::new(atom.clone(), &Layout::leaf(1, 0)?, [None, None, None])?)
         }
         _ => Err(Error::expected("an MMA", "a copy or a single operand")),
@@ -185,29 +223,44 @@ pub(super) fn permutation(call: &mut Call<'_, '_>) -> Result<[Option<Layout>; 3]
 
 fn copy_like(call: &mut Call<'_, '_>, name: &str) -> Result<Value, Error> {
     let (atom, other) = (copy_atom(call)?, threads(call)?);
-    if let (Threads::TiledCopy(tiled), "S" | "D") = (&*other, name) {
+    if let (Arrangement::TiledCopy(tiled), "S" | "D") = (&*other, name) {
         let side = if name == "S" { Side::Source } else { Side::Destination };
-        return Ok(Threads::TiledCopy(tiled.follow(atom, side)?).into());
+        return Ok(Arrangement::TiledCopy(tiled.follow(atom, side)?).into());
     }
     let operand = match tiled_mma(&other) {
-        Ok(tiled) => pick(&Threads::TiledMma(tiled), name, None)?,
+        Ok(tiled) => pick(&Arrangement::TiledMma(tiled), name, None)?,
         Err(_) => pick(&other, name, None)?,
     };
-    Ok(Threads::TiledCopy(TiledCopy::like(atom, &operand)?).into())
+    Ok(Arrangement::TiledCopy(TiledCopy::like(atom, &operand)?).into())
 }
 
-/// `Ok` is a matrix of an MMA, and `Err` a side of a copy.
-fn partition(call: &mut Call<'_, '_>, which: Result<Role, Side>) -> Result<Value, Error> {
+enum Part {
+    Matrix(Role),
+    Side(Side),
+}
+
+fn partition(call: &mut Call<'_, '_>, which: Part) -> Result<Value, Error> {
     let Value::Slice(threads, thread) = call.value() else {
         return Err(call.misuse("is called on one thread: write X.get_slice(THREAD) before it"));
     };
-    let reading = call.reading()?;
-    let own = match (which, &*threads) {
-        (Ok(role), threads) => tiled_mma(threads)?.partition(role, thread, &reading.chain)?,
-        (Err(side), Threads::TiledCopy(tiled)) => tiled.partition(side, thread, &reading.chain)?,
+    let (reading, number) = (call.reading()?, thread.unwrap_or(0));
+    let (own, access) = match (which, &*threads) {
+        (Part::Matrix(role), threads) => {
+            let tiled = tiled_mma(threads)?;
+            let all =
+                thread.is_none().then(|| Access::of_operand(Direction::Read, tiled.operand(role)?));
+            (tiled.partition(role, number, &reading.chain)?, all.and_then(Result::ok))
+        }
+        (Part::Side(side), Arrangement::TiledCopy(tiled)) => {
+            let direction = if side == Side::Source { Direction::Read } else { Direction::Write };
+            (
+                tiled.partition(side, number, &reading.chain)?,
+                thread.is_none().then(|| Access::of_copy(direction, tiled.clone())),
+            )
+        }
         _ => return Err(call.misuse("needs a tiled copy")),
     };
-    Ok(reading.map(|_| Ok(own))?.into())
+    part(call, reading, own, access)
 }
 
 /// The modes of `value` at which `projection`, such as `Step<_1, X, _1>`, is a number.

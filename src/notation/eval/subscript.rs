@@ -1,0 +1,196 @@
+//! The variables of index formulas, and accesses that are written as a kernel's own subscripts.
+
+use super::defines::Define;
+use super::{Evaluator, Reading, Scope, Value};
+use crate::Setting;
+use crate::message::message;
+use crate::notation::formula::{Formula, Node, Variable};
+use crate::notation::syntax::{Conversion, Expr, Form, Integer};
+use crate::notation::{Error, ErrorKind};
+use crate::thread::{Access, Direction, Pattern};
+
+/// The most instructions that one subscript may stand for, in all its warps and turns.
+const MAX_INSTRUCTIONS: i64 = 1 << 15;
+
+/// What an access that is being read is an access to.
+#[derive(Clone, Debug)]
+pub(in crate::notation) struct Use {
+    pub tile: Option<Reading>,
+    /// The lanes in a warp.
+    pub warp: i64,
+    /// The bytes that a thread takes, if not one element.
+    pub bytes: Option<i64>,
+    /// Each loop counter, with its values.
+    pub loops: Vec<(String, Vec<i64>)>,
+}
+
+fn variable(name: &str, place: usize, is_axis: bool) -> Formula {
+    Node::Variable(Variable { name: name.into(), place, is_axis }).into()
+}
+
+impl Evaluator<'_> {
+    /// The axis that `name` stands for in an index formula, if there is an extent for one.
+    pub(super) fn axis(&self, name: &str) -> Option<Value> {
+        let rank =
+            self.settings.dimensions.extent.as_ref().filter(|_| self.access.is_none())?.len();
+        let axis = match name {
+            "i" | "row" | "r" => 0,
+            "j" | "col" | "c" => 1,
+            "k" => 2,
+            _ => name.strip_prefix('i')?.parse().ok()?,
+        };
+        (axis < rank).then(|| Value::Formula(variable(name, axis, true)))
+    }
+
+    /// `threadIdx.x`, `blockDim.x` and their kin.
+    pub fn launch(&mut self, path: &str) -> Option<Value> {
+        let (owner, axis) = path.split_once("::")?;
+        let axis = ["x", "y", "z"].iter().position(|&own| own == axis)?;
+        let value = match owner {
+            "threadIdx" => variable(&path.replace("::", "."), axis, false),
+            "blockDim" => {
+                return Some(Conversion::Unsigned(32).apply(self.threads()[axis].into()).into());
+            }
+            _ => return None,
+        };
+        Some(Node::Converted(Conversion::Unsigned(32), [value]).into())
+    }
+
+    /// The size of the block along x, y and z.
+    fn threads(&mut self) -> [i64; 3] {
+        self.consulted.block = true;
+        self.settings.block.unwrap_or([32, 1, 1])
+    }
+
+    /// `owner[indices]` as an access, if one is being read and some index depends on the thread.
+    pub(super) fn subscripted(
+        &mut self,
+        mut owner: &Expr,
+        indices: &[Expr],
+        scope: &Scope<'_>,
+    ) -> Result<Option<Value>, Error> {
+        if self.access.is_none() || matches!(indices, [Expr { form: Form::Slice(_), .. }]) {
+            return Ok(None);
+        }
+        let mut values = self.each(indices, scope)?;
+        while let Form::Index(inner, indices) = &owner.form
+            && !matches!(indices[..], [Expr { form: Form::Slice(_), .. }])
+        {
+            values.splice(0..0, self.each(indices, scope)?);
+            owner = inner;
+        }
+        if !values.iter().any(|value| matches!(value, Value::Formula(_))) {
+            return Ok(None);
+        }
+        // A layout that was typed has no name, so any will do for it.
+        let array = match self.eval(owner, scope) {
+            Err(error)
+                if matches!(
+                    (error.kind(), &owner.form),
+                    (ErrorKind::UnknownName { .. }, Form::Name(_))
+                ) =>
+            {
+                None
+            }
+            value => Some(self.cute(value?, scope)?),
+        };
+        self.subscript(array, &values).map(Some)
+    }
+
+    /// Each warp's instruction in each turn of the loops, if each thread takes `array` at `indices`.
+    pub(super) fn subscript(
+        &mut self,
+        array: Option<Reading>,
+        indices: &[Value],
+    ) -> Result<Value, Error> {
+        let indices = indices.iter().map(Value::formula).collect::<Result<Vec<_>, _>>()?;
+        let Some(Use { tile: Some(tile), warp, bytes, loops }) = self.access.clone() else {
+            return Err(Error::options(
+                "a subscript is an access to a tile; give the array, or its layout, before the accesses",
+            ));
+        };
+        if let Some(array) = array.filter(|array| array.chain != tile.clone().into_cute().chain) {
+            return Err(Error::options(format!(
+                "this array is {array}, and the tile whose accesses are being counted is {tile}"
+            )));
+        }
+        let unknown = || {
+            Error::options(message!(
+                "a subscript takes one element of whole bytes, so it needs the element type; add ",
+                Setting::Dtype.to("f32")
+            ))
+        };
+        let bytes = bytes
+            .or(tile.element_bits.filter(|bits| bits % 8 == 0).map(|bits| i64::from(bits / 8)))
+            .ok_or_else(unknown)?;
+        let [x, y, z] = self.threads();
+        let has_rows =
+            indices.iter().any(|index| index.variable(&|it| (1..3).contains(&it.place)).is_some());
+        if has_rows && self.settings.block.is_none() {
+            self.note(message!(
+                "the block is taken to be 32 threads along x, so threadIdx.y and .z are 0; ",
+                Setting::Block,
+                " gives its real shape"
+            ));
+        }
+        let turns = loops
+            .iter()
+            .fold(1_i64, |turns, (_, values)| turns.saturating_mul(values.len() as i64));
+        let warps = crate::layout::ceil_div(x * y * z, warp);
+        if turns.saturating_mul(warps) > MAX_INSTRUCTIONS {
+            return Err(ErrorKind::Limit(
+                "a subscript is limited to 2^15 instructions, in all its warps and loops",
+            )
+            .into());
+        }
+        let (mut instructions, mut values) = (Vec::new(), vec![0; 3 + loops.len()]);
+        for instruction in 0..turns * warps {
+            let (first, mut turn) = (instruction % warps * warp, (instruction / warps) as usize);
+            for (value, (_, all)) in values[3..].iter_mut().zip(&loops).rev() {
+                (*value, turn) = (all[turn % all.len()], turn / all.len());
+            }
+            let start = |thread: i64| {
+                values[..3].copy_from_slice(&[thread % x, thread / x % y, thread / (x * y)]);
+                let coordinate =
+                    indices.iter().map(|index| index.at(&values).and_then(Integer::get));
+                let coordinate = coordinate
+                    .collect::<Result<_, _>>()
+                    .map_err(|problem| Error::options(format!("in thread {thread}, {problem}")))?;
+                Ok(((thread - first) as usize, coordinate))
+            };
+            instructions.push(
+                (first..(first + warp).min(x * y * z)).map(start).collect::<Result<_, Error>>()?,
+            );
+        }
+        Ok(Value::Access(
+            Access::new(Direction::Read, Pattern::Lanes { bytes, instructions }).into(),
+        ))
+    }
+
+    /// The value of `expr` when it stands in these loops, and each thread takes so many bytes.
+    pub fn in_loops(
+        &mut self,
+        expr: &Expr,
+        loops: &[(String, Vec<i64>)],
+        bytes: Option<i64>,
+        scope: &Scope<'_>,
+    ) -> Result<Value, Error> {
+        let Some(outside) = self.access.clone() else { return self.eval(expr, scope) };
+        self.access = Some(Use { bytes, loops: loops.into(), ..outside.clone() });
+        for (place, (name, _)) in loops.iter().enumerate() {
+            self.defines.0.insert(
+                name.clone(),
+                Define::Value(Ok(Value::Formula(variable(name, 3 + place, false)))),
+            );
+        }
+        // Names that were evaluated before may depend on a counter, and those after must not.
+        let saved: Vec<_> =
+            self.frames.iter_mut().map(|frame| std::mem::take(&mut frame.values)).collect();
+        let value = self.eval(expr, scope);
+        self.forget_values();
+        self.frames.iter_mut().zip(saved).for_each(|(frame, values)| frame.values = values);
+        self.defines.0.retain(|name, _| loops.iter().all(|(own, _)| own != name));
+        self.access = Some(outside);
+        value
+    }
+}
