@@ -3,15 +3,14 @@
 
 mod support;
 
-use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
 use support::{Report, median};
-use tilescope::render::{self, Json, Terminal, Tikz};
-use tilescope::view::{Figure, Options, Window};
-use tilescope::{Grid, Reader};
+use tilescope::query::{self, Settings};
+use tilescope::render::{Format, Target};
+use tilescope::view::{Options, View};
 
 /// The last has ten times the elements of the usual one.
 const SIDES: [i64; 3] = [8, 128, 408];
@@ -46,45 +45,19 @@ impl Write for Counter {
     }
 }
 
-fn draw(
-    text: &str,
-    is_memory: bool,
-    format: &str,
-    out: &mut Counter,
-) -> Result<(), Box<dyn Error>> {
-    let (reading, options) = (Reader::new().layout(text).expect("a layout"), Options::default());
-    let grid = || {
-        if is_memory {
-            Grid::memory(&reading.chain, &options)
-        } else {
-            Grid::logical(&reading.chain, &options)
-        }
-    };
-    let figure = || {
-        if is_memory {
-            Figure::memory(&reading, &options)
-        } else {
-            Figure::logical(&reading, &options)
-        }
-    };
-    match format {
-        "plain" => render::plain(&grid()?, out)?,
-        "csv" => render::csv(&grid()?, out)?,
-        "json" => render::json(&Json::new(&reading.chain, &Window::default())?, out)?,
-        "table" => render::table(&figure()?, Terminal { width: 120, has_color: true }, out)?,
-        "svg" => render::svg(&figure()?, out)?,
-        "html" => render::html(&figure()?, out)?,
-        _ => render::tikz(&Tikz::new(&figure()?)?, out)?,
-    }
+fn draw(text: &str, view: View, format: Format, out: &mut Counter) -> Result<(), tilescope::Error> {
+    let layout = Settings::default().read(text).expect("a layout");
+    let target = Target { color: Some(true), ..format.into() };
+    query::draw(layout, Some(view), &Options::default())?.prepare(target)?.write(out)?;
     Ok(())
 }
 
 /// The median milliseconds, and the bytes written. There are none past a limit.
-fn time(text: &str, is_memory: bool, format: &str) -> Option<(f64, f64)> {
+fn time(text: &str, view: View, format: Format) -> Option<(f64, f64)> {
     let mut bytes = 0;
     let run = |_| {
         let (start, mut out) = (Instant::now(), Counter(0));
-        draw(text, is_memory, format, &mut out).ok()?;
+        draw(text, view, format, &mut out).ok()?;
         bytes = out.0;
         Some(start.elapsed().as_secs_f64() * 1e3)
     };
@@ -101,14 +74,15 @@ fn main() -> ExitCode {
         "worst layout",
         "its ratio",
     ]);
-    for (view, is_memory) in [("memory", true), ("logical", false)] {
-        let formats = ["plain", "csv", "json", "table", "svg", "html", "tikz"];
-        for format in formats.into_iter().filter(|&format| !(is_memory && format == "json")) {
+    for (view_name, view) in [("memory", View::Memory), ("logical", View::Logical)] {
+        // JSON is the same in both views.
+        let is_new = |&(_, format): &(_, Format)| view == View::Logical || format != Format::Json;
+        for (format_name, format) in Format::ALL.into_iter().filter(is_new) {
             let (mut cells, mut worst) =
-                (vec![view.to_owned(), format.to_owned()], (0.0, String::new()));
+                (vec![view_name.to_owned(), format_name.to_owned()], (0.0, String::new()));
             for side in SIDES {
                 let times =
-                    layouts(side).map(|(name, text)| Some((name, time(&text, is_memory, format)?)));
+                    layouts(side).map(|(name, text)| Some((name, time(&text, view, format)?)));
                 let slowest = times.iter().flatten().map(|(_, (ms, _))| *ms).reduce(f64::max);
                 cells.push(slowest.map_or("refused".into(), |ms| format!("{ms:.2} ms")));
                 let Some((_, (usual_ms, usual_bytes))) = times[0] else { continue };
@@ -125,17 +99,17 @@ fn main() -> ExitCode {
         }
     }
     // Text goes on to sizes that no picture has.
-    for (view, text, plain) in [
-        ("memory", "(8192,8192):(8193,8192)", "(8192,8192):(8192,1)"),
-        ("memory", "(3000,2000):(4999,5003)", "(3000,2000):(2000,1)"),
-        ("logical", "(2,2,4,512,512):(1,2,4,16,8192)", "(2048,2048):(2048,1)"),
+    for (name, view, text, plain) in [
+        ("memory", View::Memory, "(8192,8192):(8193,8192)", "(8192,8192):(8192,1)"),
+        ("memory", View::Memory, "(3000,2000):(4999,5003)", "(3000,2000):(2000,1)"),
+        ("logical", View::Logical, "(2,2,4,512,512):(1,2,4,16,8192)", "(2048,2048):(2048,1)"),
     ] {
         let [own, usual] = [text, plain].map(|text| {
-            let (ms, bytes) = time(text, view == "memory", "plain").expect("within the limits");
+            let (ms, bytes) = time(text, view, Format::Plain).expect("within the limits");
             ms / bytes
         });
         let cells =
-            [view, "plain", "", "", "", &format!("`{text}`"), &format!("{:.1}", own / usual)];
+            [name, "plain", "", "", "", &format!("`{text}`"), &format!("{:.1}", own / usual)];
         report.row(&cells.map(String::from), "4×", own / usual <= 4.0);
     }
     report.finish()

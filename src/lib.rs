@@ -31,7 +31,9 @@ pub use command_line::CommandLine;
 pub mod analysis;
 #[cfg(feature = "full")]
 #[doc(hidden)]
-pub mod commands;
+pub mod cli;
+#[cfg(feature = "full")]
+mod error;
 #[cfg(feature = "full")]
 pub mod gpu;
 #[cfg(feature = "full")]
@@ -43,6 +45,8 @@ mod message;
 #[cfg(feature = "full")]
 pub mod notation;
 #[cfg(feature = "full")]
+pub mod query;
+#[cfg(feature = "full")]
 pub mod render;
 #[cfg(feature = "full")]
 pub mod thread;
@@ -51,6 +55,7 @@ pub mod view;
 
 #[cfg(feature = "full")]
 pub use {
+    error::Error,
     layout::{Chain, Layout, Stage, Swizzle},
     message::{Message, Setting},
     ndarray,

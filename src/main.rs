@@ -1,5 +1,5 @@
 //! The `tilescope` command.
 
 fn main() -> std::process::ExitCode {
-    tilescope::commands::run(std::env::args_os().skip(1).collect())
+    tilescope::cli::run(std::env::args_os().skip(1).collect())
 }

@@ -47,6 +47,11 @@ impl Setting {
     pub(crate) fn to(self, value: impl fmt::Display) -> Message {
         Message(vec![Part::Setting(self, Some(value.to_string()))])
     }
+
+    /// The setting together with a list of numbers for it.
+    pub(crate) fn to_list(self, numbers: &[i64]) -> Message {
+        self.to(numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(","))
+    }
 }
 
 /// A sentence for the user. It displays as the command line spells its settings.
@@ -74,6 +79,11 @@ impl Message {
             Part::Setting(setting, value) => spell(*setting, value.as_deref()),
         };
         self.0.iter().map(text).collect()
+    }
+
+    /// `messages`, with `separator` between each two.
+    pub(crate) fn join(messages: impl IntoIterator<Item = Self>, separator: &str) -> Self {
+        messages.into_iter().flat_map(|message| [separator.into(), message]).skip(1).collect()
     }
 
     /// The same with no character that could drive a terminal. Line breaks are among those.

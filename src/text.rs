@@ -41,8 +41,12 @@ pub(crate) fn columns() -> usize {
 
 /// `text` after `first`, broken at spaces to fit the [`columns`], with later lines indented.
 pub(crate) fn wrapped(text: &str, first: &str, indent: usize) -> String {
+    wrapped_to(columns(), text, first, indent)
+}
+
+/// The same for any width.
+pub(crate) fn wrapped_to(width: usize, text: &str, first: &str, indent: usize) -> String {
     let indent = " ".repeat(indent);
-    let options =
-        textwrap::Options::new(columns()).initial_indent(first).subsequent_indent(&indent);
+    let options = textwrap::Options::new(width).initial_indent(first).subsequent_indent(&indent);
     textwrap::fill(text, options.word_splitter(WordSplitter::NoHyphenation).break_words(false))
 }

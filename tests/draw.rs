@@ -31,7 +31,7 @@ mod faults_of_the_original {
             drawn.stdout,
             "(0, 0)|(0, 1)|(0, 2)+1|(0, 3)+1|(1, 2)+1|(1, 3)+1|(2, 2)+1|(2, 3)+1|(3, 2)|(3, 3)\n"
         );
-        assert!(drawn.stderr.contains("12 elements collide in 6 slots"), "{}", drawn.stderr);
+        assert!(drawn.stderr.contains("12 elements collide at 6 offsets"), "{}", drawn.stderr);
         assert!(drawn.stderr.contains("--stride=4"), "{}", drawn.stderr);
     }
 

@@ -29,7 +29,7 @@ hardware   the 128B mode of TMA and wgmma (128-byte swizzle)
   TMA      1 box of (64,64)
   wgmma    MN-major, LBO 0 B, SBO 1024 B, in blocks of 64 × 16
   tcgen05  the same
-alignment  1024 bytes, for the pattern to start at the base
+alignment  1024 bytes, for the swizzle pattern to start at the base
 CuTe       Sw<3,3,3> o 0 o (64,64):(1,64)
 C++        composition(Swizzle<3,3,3>{}, Layout<Shape<_64,_64>, Stride<_1,_64>>{})
 Python     cute.make_composed_layout(cute.make_swizzle(3, 3, 3), 0, cute.make_layout((64, 64), stride=(1, 64)))

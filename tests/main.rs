@@ -1,6 +1,7 @@
 //! The binary and the library, as users call them. One program holds every test, since each further
 //! one would be compiled and linked on its own.
 
+mod architecture;
 mod banks;
 mod command_line;
 mod cutlass;
@@ -20,5 +21,6 @@ mod options_llvm_cl;
 mod options_llvm_opt;
 mod options_onert;
 mod pictures;
+mod query;
 mod support;
 mod threads;

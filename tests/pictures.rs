@@ -113,7 +113,7 @@ bank        16-19        20-23        24-27        28-31
         let cropped = table("'(100,100):(1,100)'");
         shows(
             &cropped,
-            "\nCropped to --window=0..63,0..63 of 100 × 100 cells. For more, move the --window, --vectorize, or write -o FILE.html.\n",
+            "\nCropped to --window=0..63,0..63 of 100 × 100 cells. For more, move the --window, add --vectorize, or write\n--output=FILE.html.\n",
         );
         assert!(cropped.contains("6363") && !cropped.contains("6364"));
         let whole = table("'(100,100):(1,100)' --window=0..,0..");

@@ -144,6 +144,12 @@ impl Arch {
     }
 }
 
+impl Default for Arch {
+    fn default() -> Self {
+        Self::NVIDIA
+    }
+}
+
 impl PartialEq for Arch {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

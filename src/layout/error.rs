@@ -1,4 +1,5 @@
 use super::{IntTuple, Layout, in_range};
+use crate::message::{Message, Setting, message};
 
 /// Why a layout cannot be made or used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,16 +28,11 @@ pub enum Error {
     OutsideExtent { axis: usize, coordinate: i64, extent: i64 },
     #[error("a whole tensor in memory is limited to 2^28 elements, and this one takes {0}")]
     TooManyElements(i64),
-    #[error(
-        "these strides overlap so much that they need a table, which is limited to 2^28 slots and \
-         elements and takes 12 bytes a slot; ask for fewer rows with --window, or a smaller --extent"
-    )]
+    #[error("{}", self.message())]
     TableTooLarge,
     #[error("out of memory: the system refused {0} MiB for a table of this layout's elements")]
     OutOfMemory(usize),
-    #[error(
-        "to find the coordinate in a slot, its axes must fit in 61 bits together, and these do not; --view=logical has no such limit"
-    )]
+    #[error("{}", self.message())]
     CoordinateTooWide,
     #[error("the order {order} does not match the shape {shape}")]
     OrderMismatch { shape: IntTuple, order: IntTuple },
@@ -65,6 +61,24 @@ pub enum Error {
 }
 
 impl Error {
+    /// Its text, in which the caller can spell each setting its own way.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::TableTooLarge => message!(
+                "these strides overlap so much that the memory view needs a table, which is limited to 2^28 elements and offsets, at 12 bytes each; ask for fewer rows with ",
+                Setting::Window,
+                ", or a smaller ",
+                Setting::Extent
+            ),
+            Self::CoordinateTooWide => message!(
+                "the memory view needs a whole coordinate to fit in 61 bits, and this layout's do not; ",
+                Setting::View.to("logical"),
+                " has no such limit"
+            ),
+            _ => self.to_string().into(),
+        }
+    }
+
     pub(crate) fn refused(operation: &'static str, layout: impl ToString, reason: String) -> Self {
         Error::Refused { operation, layout: layout.to_string(), reason }
     }

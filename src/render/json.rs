@@ -14,16 +14,16 @@ const BLOCK: i64 = 1 << 14;
 
 /// A layout, or a window of it, that is small enough to write as JSON.
 #[derive(Clone, Debug)]
-pub struct Json<'a> {
-    chain: &'a Chain,
+pub(super) struct Json {
+    chain: Chain,
     /// The coordinates to write on each axis.
     ranges: Vec<Range<i64>>,
 }
 
-impl<'a> Json<'a> {
+impl Json {
     /// The window's rows and columns are coordinates on axes 0 and 1. Rank 1 is one row.
-    pub fn new(chain: &'a Chain, window: &Window) -> Result<Self, Error> {
-        let json = Self { chain, ranges: window.coordinates(chain, 1)? };
+    pub fn new(chain: Chain, window: &Window) -> Result<Self, Error> {
+        let json = Self { ranges: window.coordinates(&chain, 1)?, chain };
         if json.len() > MAX_SLOTS { Err(Error::TooLarge(json.len())) } else { Ok(json) }
     }
 
@@ -34,8 +34,8 @@ impl<'a> Json<'a> {
 
 /// Writes `layout` (canonical text), `extent`, `window` if a part was picked, and `offsets` (flat,
 /// last coordinate fastest).
-pub fn json(data: &Json<'_>, mut out: impl Write) -> io::Result<()> {
-    let (chain, len) = (data.chain, data.len());
+pub(super) fn json(data: &Json, mut out: impl Write) -> io::Result<()> {
+    let (chain, len) = (&data.chain, data.len());
     write!(out, r#"{{"layout":{},"extent":{},"#, json!(chain.to_string()), json!(chain.extent()))?;
     if len < chain.size() {
         let ends: Vec<_> = data.ranges.iter().map(|range| [range.start, range.end - 1]).collect();

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::{Json, csv, json, plain};
+use super::json::{Json, json};
+use super::{csv, plain};
 use crate::layout::laws::{elements, random_chain};
 use crate::view::{Options, Window};
 use crate::{Chain, Grid};
@@ -200,7 +201,7 @@ fn json_holds_the_offsets_and_text_that_reads_back() {
             .filter(|(at, _)| is_kept(at))
             .map(|(_, offset)| offset)
             .collect();
-        let Ok(data) = Json::new(&chain, &window) else {
+        let Ok(data) = Json::new(chain.clone(), &window) else {
             assert!(kept.is_empty());
             continue;
         };
@@ -232,7 +233,7 @@ fn one_thread_and_many_write_the_same_bytes() {
                     grids.map(|grid| [text(|out| plain(&grid, out)), text(|out| csv(&grid, out))]);
                 (
                     pictures,
-                    text(|out| json(&Json::new(&chain, &options.window).unwrap(), out)),
+                    text(|out| json(&Json::new(chain.clone(), &options.window).unwrap(), out)),
                     chain.offsets(),
                 )
             })

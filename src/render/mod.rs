@@ -1,8 +1,10 @@
-//! Cells to bytes. Each format writes to any [`io::Write`](std::io::Write), a band at a time.
+//! Cells to bytes, over any [`io::Write`](std::io::Write). A [`Grid`](crate::Grid) is streamed as
+//! plain text or CSV, and a [`Figure`](crate::view::Figure) can be written in any picture format.
 
 mod boxes;
 mod collage;
 mod csv;
+mod format;
 mod html;
 mod json;
 #[cfg(test)]
@@ -17,10 +19,9 @@ mod table;
 mod tikz;
 
 pub use csv::csv;
+pub use format::{Document, Format, Target};
 pub use html::html;
-pub use json::{Json, json};
 pub use panes::{csv_figure, plain_figure};
 pub use plain::plain;
 pub use svg::svg;
 pub use table::{Terminal, table};
-pub use tikz::{Tikz, tikz};

@@ -186,7 +186,7 @@ impl<'a> Scene<'a> {
         }
         scene.size[1] = top + sizes[1].iter().sum::<i32>();
         scene.legend(figure);
-        figure.remarks.iter().for_each(|remark| scene.paragraph(remark, INK, 11.0));
+        figure.remarks.iter().for_each(|remark| scene.paragraph(&remark.to_string(), INK, 11.0));
         scene.size[1] += MARGIN;
         scene
     }

@@ -15,8 +15,15 @@ use crate::view::{Figure, Look, Mark, Pane};
 pub struct Terminal {
     /// In characters.
     pub width: usize,
-    /// Whether to use colour.
+    /// Whether to use colour. If `NO_COLOR` is set, crossterm leaves it out unless the program has
+    /// called its `force_color_output`.
     pub has_color: bool,
+}
+
+impl Default for Terminal {
+    fn default() -> Self {
+        Self { width: 120, has_color: false }
+    }
 }
 
 /// Writes `figure` as aligned tables. Panes that do not fit side by side are stacked, and one that
@@ -64,7 +71,10 @@ pub fn table(figure: &Figure, terminal: Terminal, out: impl Write) -> io::Result
     let wrapped = |text: &str| textwrap::fill(&printable(text), terminal.width);
     writeln!(out, "{}\n{}\n", wrapped(&figure.title), wrapped(&figure.caption))?;
     lines.iter().chain(&legend(figure, terminal)).try_for_each(|line| writeln!(out, "{line}"))?;
-    figure.remarks.iter().try_for_each(|remark| writeln!(out, "{}", wrapped(remark)))?;
+    figure
+        .remarks
+        .iter()
+        .try_for_each(|remark| writeln!(out, "{}", wrapped(&remark.to_string())))?;
     out.flush()
 }
 
@@ -102,8 +112,6 @@ fn new_table(terminal: Terminal) -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).force_no_tty();
     if terminal.has_color {
-        // The caller has already weighed NO_COLOR against the user's options.
-        crossterm::style::force_color_output(true);
         table.enforce_styling();
     }
     table

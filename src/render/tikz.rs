@@ -23,7 +23,7 @@ const PREAMBLE: &str = r"\documentclass{article}
 \newcommand\ink[1]{\definecolor{ink}{HTML}{#1}\color{ink}}";
 
 /// A figure that is small enough for TeX.
-pub struct Tikz<'a>(Scene<'a>);
+pub(super) struct Tikz<'a>(Scene<'a>);
 
 impl<'a> Tikz<'a> {
     /// Lays the figure out.
@@ -40,7 +40,7 @@ impl<'a> Tikz<'a> {
 }
 
 /// Writes a document that pdflatex compiles to one page of the figure's size.
-pub fn tikz(Tikz(scene): &Tikz<'_>, out: impl Write) -> io::Result<()> {
+pub(super) fn tikz(Tikz(scene): &Tikz<'_>, out: impl Write) -> io::Result<()> {
     let (mut out, [width, height]) = (BufWriter::new(out), scene.size);
     writeln!(
         out,

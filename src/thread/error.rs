@@ -1,4 +1,4 @@
-use crate::layout;
+use crate::{Message, layout};
 
 /// Why threads cannot be arranged or asked about as wanted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,4 +21,14 @@ pub enum Error {
     TooLarge,
     #[error(transparent)]
     Layout(#[from] layout::Error),
+}
+
+impl Error {
+    /// Its text, in which the caller can spell each setting its own way.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Layout(error) => error.message(),
+            _ => self.to_string().into(),
+        }
+    }
 }

@@ -14,5 +14,5 @@ pub use copy::{CopyAtom, Side, TiledCopy};
 pub use error::Error;
 pub use mma::{MmaAtom, MmaFacts, Role, TiledMma};
 pub use operand::Operand;
-pub use owners::{Owner, Owners};
+pub use owners::{Holder, Owner, Owners};
 pub use partition::{local_partition, local_tile};

@@ -15,6 +15,15 @@ pub struct Owner<'a> {
     pub value: i64,
 }
 
+/// One thread that holds an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Holder {
+    /// The thread's real number.
+    pub thread: i64,
+    /// Which of its values the element is.
+    pub value: i64,
+}
+
 /// Who holds each element of an operand.
 ///
 /// Law: thread t's value v lies at c if, and only if, the owners of c include t with v.
@@ -82,6 +91,13 @@ impl Owners {
         self.entries[entries].iter().map(|&[_, team, value]| Owner {
             threads: &self.teams[team as usize],
             value: value.into(),
+        })
+    }
+
+    /// The same, thread by thread.
+    pub fn holders(&self, element: [i64; 2]) -> impl Iterator<Item = Holder> {
+        self.at(element).flat_map(|Owner { threads, value }| {
+            threads.iter().map(move |&thread| Holder { thread, value })
         })
     }
 }

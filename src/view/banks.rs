@@ -5,14 +5,14 @@ use super::figure::{Axis, Link, Look, Mark, Pane};
 use crate::analysis::banks::{Lane, SECTOR, Worst};
 
 impl Figure {
-    /// A pane for each instruction, which comes with its title and its bytes a lane. With
+    /// A pane for each instruction, which comes with its access's name and its bytes a lane. With
     /// `busiest_only`, the lanes of its other phases are left out.
-    pub fn banks(instructions: &[(String, i64, &Worst)], busiest_only: bool) -> Self {
+    pub(crate) fn banks(instructions: &[(&str, i64, &Worst)], busiest_only: bool) -> Self {
         let is_global = instructions.iter().any(|(.., worst)| worst.banks == 0);
-        let pane = |(index, (title, bytes, worst)): (usize, &(String, i64, &Worst))| Pane {
+        let pane = |(index, (name, bytes, worst)): (usize, &(&str, i64, &Worst))| Pane {
             place: if busiest_only { [index, 0] } else { [0, index] },
             link: Link::Lanes,
-            ..pane(title, *bytes, worst, busiest_only)
+            ..pane(name, *bytes, worst, busiest_only)
         };
         let caption = if is_global {
             "Each lane's byte address, under the 32-byte sector that it lies in."
@@ -25,14 +25,16 @@ impl Figure {
     }
 }
 
-fn pane(title: &str, bytes: i64, worst: &Worst, busiest_only: bool) -> Pane {
-    let lanes: Vec<_> =
-        worst.lanes.iter().filter(|lane| !busiest_only || lane.phase == worst.busiest[0]).collect();
+fn pane(name: &str, bytes: i64, worst: &Worst, busiest_only: bool) -> Pane {
+    let lanes: Vec<_> = worst
+        .lanes
+        .iter()
+        .filter(|lane| !busiest_only || lane.phase == worst.busiest.map(|[phase, _]| phase))
+        .collect();
     // A column is as many banks as one piece covers.
     let span = (bytes as u64).next_power_of_two().div_ceil(4) as i64;
-    let column_of = |lane: &Lane| {
-        if worst.banks == 0 { lane.address.div_euclid(SECTOR) } else { lane.bank as i64 / span }
-    };
+    let column_of =
+        |lane: &Lane| lane.bank.map_or(lane.address.div_euclid(SECTOR), |bank| bank as i64 / span);
     let mut columns: Vec<_> =
         (0..worst.banks as i64 / span).chain(lanes.iter().map(|lane| column_of(lane))).collect();
     columns.sort_unstable();
@@ -43,13 +45,13 @@ fn pane(title: &str, bytes: i64, worst: &Worst, busiest_only: bool) -> Pane {
     };
     let axis = |name: &str, labels| Axis { name: name.into(), labels, span: 1, blocks: Vec::new() };
     let mut pane = Pane::new(
-        title.into(),
+        format!("{name}: instruction {}", worst.index),
         axis("lane", lanes.iter().map(|lane| lane.number.to_string()).collect()),
         axis(if worst.banks == 0 { "sector" } else { "bank" }, columns.iter().map(label).collect()),
     );
     for lane in lanes {
         let look = Look::new(
-            (worst.banks > 0).then_some(lane.phase as i64),
+            lane.phase.map(|phase| phase as i64),
             if lane.ways > 1 { Mark::Picked } else { Mark::None },
         );
         for &column in &columns {

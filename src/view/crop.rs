@@ -1,6 +1,7 @@
 //! How much of a view a picture shows.
 
 use super::{Error, MAX_CELLS, Options, Window};
+use crate::message::{Message, Setting, message};
 
 /// Joining slots into cells makes a picture no quicker to make, so they have a limit too.
 const MAX_PICTURE_SLOTS: i64 = 1 << 23;
@@ -31,7 +32,7 @@ impl Options {
         [rows, columns]: [i64; 2],
         panels: &[i64],
         slots: i64,
-    ) -> Result<Vec<String>, Error> {
+    ) -> Result<Vec<Message>, Error> {
         let asked = self.window.within(rows, columns, panels)?;
         let mut window = asked.clone();
         if let Some([most_rows, most_columns]) = self.crop_to {
@@ -60,12 +61,19 @@ impl Options {
         }
         let shown: Vec<_> =
             ranges().map(|range| format!("{}..{}", range.start, range.end - 1)).collect();
-        let remark = format!(
-            "Cropped to --window={} of {rows} × {columns} cells. For more, move the --window, --vectorize, or write -o FILE.html.",
-            shown.join(",")
+        let remark = message!(
+            "Cropped to ",
+            Setting::Window.to(shown.join(",")),
+            " of {rows} × {columns} cells. For more, ",
+            ways_to_see_more()
         );
         let is_cropped = window != asked;
         self.window = window;
         Ok(Vec::from_iter(is_cropped.then_some(remark)))
     }
+}
+
+pub(super) fn ways_to_see_more() -> Message {
+    let page = Setting::Output.to("FILE.html");
+    message!("move the ", Setting::Window, ", add ", Setting::Vectorize, ", or write ", page, ".")
 }

@@ -332,7 +332,7 @@ fn finish(
     caption: &str,
     panes: Vec<Pane>,
     painter: &Painter<'_>,
-    remarks: Vec<String>,
+    remarks: Vec<crate::Message>,
 ) -> Figure {
     let mark = |mark| match mark {
         Mark::Unused => "unused",

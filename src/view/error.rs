@@ -1,46 +1,105 @@
-use crate::layout;
+use super::ColorBy;
+use crate::message::{Message, Setting, message};
+use crate::{layout, thread};
 
 /// Why a layout cannot be drawn as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.message())]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum Error {
-    #[error("--vectorize={0} must be from 1 to 65536")]
     Vector(i64),
-    #[error("--output-shape takes one or two positive numbers, W or W,H, not {0}")]
     OutputShape(layout::IntTuple),
-    #[error("--vectorize={vector} must divide the {width} slots in a row of --output-shape")]
-    VectorSplitsRow { vector: i64, width: i64 },
-    #[error("--window starts at {axis} {start}, but the last {axis} is {last}")]
-    WindowOutside { axis: &'static str, start: i64, last: i64 },
-    #[error(
-        "this would draw {0} slots, and the limit is 2^32; pick a part with --window, which takes a range for each axis, such as 0..15,0..15"
-    )]
-    TooLarge(i64),
-    #[error("--window has {given} ranges, and this view has only {most} axes")]
-    WindowRank { given: usize, most: usize },
-    #[error(
-        "this picture would have {0} cells, and the limit is 2^20; pick a part with --window, or join cells with --vectorize"
-    )]
-    TooManyCells(i64),
-    #[error("this picture would hold {0} slots, and the limit is 2^23; pick a part with --window")]
-    TooManySlots(i64),
-    #[error("--window lies outside operand {0}; pick the one that you mean with --operand")]
+    VectorSplitsRow {
+        vector: i64,
+        width: i64,
+    },
+    NotAWindow,
+    WindowOutside {
+        axis: &'static str,
+        start: i64,
+        last: i64,
+    },
+    WindowRank {
+        given: usize,
+        most: usize,
+    },
     WindowMissesOperand(&'static str),
-    #[error(
-        "this picture would have {0} panels, and the limit is 256; pick some with further ranges in --window"
-    )]
+    TooLarge(i64),
+    TooManyCells(i64),
+    TooManySlots(i64),
     TooManyPanels(i64),
-    #[error(
-        "this picture is too large for TeX, whose limit is 50,000 shapes; pick a part with --window, join cells with --vectorize, or use SVG"
-    )]
     TooLargeForTex,
-    #[error("banks need the width of an element; give --dtype")]
+    FigureAsJson,
     NeedsWidth,
-    #[error("--color-by={0} means nothing in the {1} view")]
-    ColorNotInView(super::ColorBy, &'static str),
+    ColorNotInView(ColorBy, &'static str),
     #[error(transparent)]
-    Threads(#[from] crate::thread::Error),
+    Threads(#[from] thread::Error),
     #[error(transparent)]
     Layout(#[from] layout::Error),
+}
+
+impl Error {
+    /// Its text, in which the caller can spell each setting its own way.
+    pub fn message(&self) -> Message {
+        use Setting::{Dtype, Operand, OutputShape, Vectorize, Window};
+
+        match self {
+            Self::Vector(vector) => message!(Vectorize.to(vector), " must be from 1 to 65536"),
+            Self::OutputShape(shape) => {
+                message!(OutputShape, " takes one or two positive numbers, W or W,H, not {shape}")
+            }
+            Self::VectorSplitsRow { vector, width } => message!(
+                Vectorize.to(vector),
+                " must divide the {width} elements in a row; change it or ",
+                OutputShape
+            ),
+            Self::NotAWindow => {
+                "expected rows and columns as FIRST..LAST,FIRST..LAST, such as 0..7,0..15".into()
+            }
+            Self::WindowOutside { axis, start, last } => {
+                message!(Window, " starts at {axis} {start}, but the last {axis} is {last}")
+            }
+            Self::WindowRank { given, most } => {
+                message!(Window, " has {given} ranges, but this view has only {most} axes")
+            }
+            Self::WindowMissesOperand(name) => {
+                message!(Window, " lies outside operand {name}; draw just one, with ", Operand)
+            }
+            Self::TooLarge(elements) => message!(
+                "this would draw {elements} elements, and the limit is 2^32; pick a part with a range for each axis, such as ",
+                Window.to("0..15,0..15")
+            ),
+            Self::TooManyCells(cells) => message!(
+                "this picture would have {cells} cells, and the limit is 2^20; pick a part with ",
+                Window,
+                ", or put several elements in a cell with ",
+                Vectorize
+            ),
+            Self::TooManySlots(elements) => message!(
+                "this picture would hold {elements} elements, and the limit is 2^23; pick a part with ",
+                Window
+            ),
+            Self::TooManyPanels(panels) => message!(
+                "this picture would have {panels} panels, one for each 2-D slice, and the limit is 256; pick some with a third range in ",
+                Window
+            ),
+            Self::TooLargeForTex => message!(
+                "this picture is too large for TeX, whose limit is 50,000 shapes; pick a part with ",
+                Window,
+                ", put several elements in a cell with ",
+                Vectorize,
+                ", or use SVG"
+            ),
+            Self::FigureAsJson => "a figure cannot be written as JSON".into(),
+            Self::NeedsWidth => {
+                message!("colouring by bank needs the element type: add ", Dtype.to("f16"))
+            }
+            Self::ColorNotInView(by, view) => {
+                message!(Setting::ColorBy.to(by), " does not apply to the {view} view")
+            }
+            Self::Threads(error) => error.message(),
+            Self::Layout(error) => error.message(),
+        }
+    }
 }

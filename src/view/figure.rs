@@ -1,5 +1,7 @@
 //! A picture, ready for any format: panes of cells, each with its text, colour and mark.
 
+use crate::Message;
+
 /// What a colour stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColorBy {
@@ -22,7 +24,7 @@ pub enum ColorBy {
 }
 
 impl ColorBy {
-    /// Each, under the name that `--color-by` takes.
+    /// Each, under its name.
     pub const ALL: [(&'static str, ColorBy); 8] = [
         ("column", Self::Column),
         ("row", Self::Row),
@@ -186,7 +188,7 @@ pub struct Figure {
     /// What the colours mean, then each look with its own meaning.
     pub(crate) legend: (String, Vec<(Look, String)>),
     /// Lines that go under the picture.
-    pub remarks: Vec<String>,
+    pub remarks: Vec<Message>,
     /// The width of an element and the address of offset 0, if they are known.
     pub(crate) addressing: Option<(u32, i64)>,
 }

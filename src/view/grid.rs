@@ -52,7 +52,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(super) fn vector(&self) -> Result<i64, Error> {
+    pub(crate) fn vector(&self) -> Result<i64, Error> {
         let vector = self.vectorize;
         if (1..=MAX_VECTOR).contains(&vector) { Ok(vector) } else { Err(Error::Vector(vector)) }
     }

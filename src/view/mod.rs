@@ -7,6 +7,7 @@ mod drawn;
 mod error;
 mod figure;
 mod grid;
+mod kind;
 mod label;
 mod logical;
 mod memory;
@@ -20,6 +21,7 @@ mod window;
 pub use error::Error;
 pub use figure::{ColorBy, Figure};
 pub use grid::{Grid, Options};
+pub use kind::View;
 pub use window::Window;
 
 pub(crate) use band::{Band, Cell, Scratch};

@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use super::crop::ways_to_see_more;
 use super::figure::{Axis, COLORS, Link, Look, Mark, Pane};
 use super::{ColorBy, Error, Figure, Options};
 use crate::layout::ceil_div;
+use crate::message::{Message, Setting, message};
 use crate::thread::{Operand, Owner, Owners, Role};
 
 impl Figure {
@@ -39,15 +41,7 @@ impl Figure {
                 ..pane
             });
             if let Some(thread) = options.thread {
-                let places = operand
-                    .coordinates(thread)?
-                    .enumerate()
-                    .map(|(value, [row, column])| format!("V{value} ({row},{column})"));
-                let mut places: Vec<_> = places.take(MAX_LISTED + 1).collect();
-                if let Some(last) = places.get_mut(MAX_LISTED) {
-                    *last = format!("… {} in all; --format=json has each", operand.values());
-                }
-                remarks.push(format!("T{thread} holds in {}: {}", operand.name, places.join(", ")));
+                remarks.push(holdings(operand, thread)?);
             }
         }
         let caption = "Each cell names the threads (T) that hold the element, and as which of their values (V).".into();
@@ -75,12 +69,25 @@ const MAX_LISTED: usize = 64;
 /// How many owners of one element are spelt out. The longest cell sets the width of all.
 const MAX_OWNERS: usize = 8;
 
+/// Where a thread's values lie.
+fn holdings(operand: &Operand, thread: i64) -> Result<Message, Error> {
+    let place = |(value, [row, column]): (usize, [i64; 2])| format!("V{value} ({row},{column})");
+    let places: Vec<_> =
+        operand.coordinates(thread)?.enumerate().map(place).take(MAX_LISTED).collect();
+    let (name, places, values) = (operand.name, places.join(", "), operand.values());
+    let listed = message!("T{thread} holds in {name}: {places}");
+    if values <= MAX_LISTED as i64 {
+        return Ok(listed);
+    }
+    Ok(message!(listed, ", … {values} in all; ", Setting::Format.to("json"), " has each"))
+}
+
 fn pane(
     operand: &Operand,
     is_transposed: bool,
     options: &Options,
     color: impl Fn([i64; 2], i64) -> Option<i64>,
-    remarks: &mut Vec<String>,
+    remarks: &mut Vec<Message>,
 ) -> Result<Pane, Error> {
     let (vector, [height, width]) = (options.vector()?, operand.tile());
     // Values are joined down the first axis if that is the way they run.
@@ -94,11 +101,9 @@ fn pane(
     let is_cropped = !cropped
         .crop([0, 1].map(|axis| ceil_div(sizes[axis], spans[axis])), &[], height * width)?
         .is_empty();
-    let (window, remark) = (
-        cropped.window,
-        "Cropped. For more, pick an --operand and a --window, --vectorize, or write -o FILE.html."
-            .to_owned(),
-    );
+    let window = cropped.window;
+    let remark =
+        message!("Cropped. For more, pick an ", Setting::Operand, ", ", ways_to_see_more());
     remarks.extend(Some(remark).filter(|remark| is_cropped && !remarks.contains(remark)));
 
     let [rows, columns] =

@@ -1,8 +1,7 @@
-use std::ffi::OsStr;
 use std::ops::Range;
+use std::str::FromStr;
 
 use super::Error;
-use crate::command_line::Value;
 use crate::layout::{Chain, ceil_div};
 
 /// Some rows and columns of a grid. Either range may pass the grid's end.
@@ -69,12 +68,10 @@ impl Window {
 }
 
 /// `0..15,0..63`, ends included. An end may be left open, `3` is `3..3`, and columns are optional.
-impl Value for Window {
-    fn placeholder() -> String {
-        "A..B,C..D".into()
-    }
+impl FromStr for Window {
+    type Err = Error;
 
-    fn parse(text: &OsStr) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Error> {
         let end = |text: &str, open: i64| match text.trim() {
             "" => Some(open),
             text => text.parse().ok().filter(|&number| number >= 0),
@@ -94,7 +91,6 @@ impl Value for Window {
                 panels: ranges.collect(),
             })
         };
-        let expected = "expected rows and columns as FIRST..LAST,FIRST..LAST, counting up from 0";
-        text.to_str().and_then(window).ok_or_else(|| expected.into())
+        window(text).ok_or(Error::NotAWindow)
     }
 }

@@ -1,37 +1,31 @@
 use crate::gpu::{self, Arch, Archs, Space};
 use crate::layout::{self, IntTuple};
+use crate::message::{Message, Setting, message};
 use crate::thread;
 
 /// Why an access has no cost.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.message())]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum Error {
-    #[error(
-        "this atom is {}'s, and exists on {archs} but not on {arch}; --arch names the GPU",
-        if archs.contains(Arch::NVIDIA) { "NVIDIA" } else { "AMD" }
-    )]
-    NoSuchAtom { arch: Arch, archs: Archs },
-    #[error(
-        "this tile lies in {0}, for which there is no rule of banks or sectors; --space says otherwise"
-    )]
+    NoSuchAtom {
+        arch: Arch,
+        archs: Archs,
+    },
     NoBanks(Space),
-    #[error("a piece of {bytes} bytes is not a whole number of {bits}-bit elements")]
-    SplitsElement { bytes: i64, bits: u32 },
-    #[error(
-        "the {bytes} B piece of lane {lane}, at {coordinate}, is not {fault}; {}",
-        widest.map_or("no width would do".into(), |bytes| format!("the widest that would do is {bytes} B"))
-    )]
-    BrokenPiece {
+    SplitsElement {
+        bytes: i64,
+        bits: u32,
+    },
+    BrokenVector {
         lane: usize,
         coordinate: IntTuple,
         bytes: i64,
         fault: &'static str,
         widest: Option<i64>,
     },
-    #[error("{0}")]
     Misfit(String),
-    #[error("an access is limited to 2^22 elements, and as many addresses; --window picks a part")]
     TooLarge,
     #[error(transparent)]
     Gpu(#[from] gpu::Error),
@@ -39,4 +33,41 @@ pub enum Error {
     Layout(#[from] layout::Error),
     #[error(transparent)]
     Threads(#[from] thread::Error),
+}
+
+impl Error {
+    /// Its text, in which the caller can spell each setting its own way.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::NoSuchAtom { arch, archs } => {
+                let vendor = if archs.contains(Arch::NVIDIA) { "NVIDIA" } else { "AMD" };
+                message!(
+                    "this atom is {vendor}'s, and exists on {archs} but not on {arch}; name your GPU with ",
+                    Setting::Arch
+                )
+            }
+            Self::NoBanks(space) => message!(
+                "this tile lies in {space}, and only shared and global memory have a cost; to count it as shared, add ",
+                Setting::Space.to("shared")
+            ),
+            Self::SplitsElement { bytes, bits } => {
+                message!("a vector of {bytes} bytes is not a whole number of {bits}-bit elements")
+            }
+            Self::BrokenVector { lane, coordinate, bytes, fault, widest } => message!(
+                "the {bytes}-byte vector of lane {lane}, at {coordinate}, is not {fault}; ",
+                match widest {
+                    Some(bytes) => format!("the widest that works is {bytes} B"),
+                    None => "no narrower one works either".into(),
+                }
+            ),
+            Self::Misfit(problem) => problem.as_str().into(),
+            Self::TooLarge => message!(
+                "an access is limited to 2^22 elements and 2^22 addresses; pick a part of the tile with ",
+                Setting::Window
+            ),
+            Self::Gpu(error) => error.to_string().into(),
+            Self::Layout(error) => error.message(),
+            Self::Threads(error) => error.message(),
+        }
+    }
 }

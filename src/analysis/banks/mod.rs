@@ -7,6 +7,8 @@ mod walk;
 
 use std::ops::Range;
 
+use serde::Serialize;
+
 pub use crate::gpu::{Arch, Space};
 pub use cost::Cost;
 pub use error::Error;
@@ -16,6 +18,7 @@ pub(super) use trace::MAX_VISITS;
 
 use super::descriptor::Verdict;
 use crate::layout::{self, Chain};
+use crate::message::{Message, Setting, message};
 use crate::thread::{Access, Instruction, Pattern};
 
 /// A tile in the memory of some GPU.
@@ -59,7 +62,7 @@ pub struct Measurement {
     /// For an access through a descriptor, that descriptor, or why the layout can have none.
     pub descriptor: Option<Verdict>,
     /// What limits the result: a rule that is uncertain, or lanes that fall outside the tile.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl Measurement {
@@ -75,34 +78,40 @@ impl Measurement {
 }
 
 /// One instruction, lane by lane.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Worst {
     /// Its place among the instructions, from 0.
+    #[serde(rename = "instruction")]
     pub index: i64,
     /// Its own cost.
+    #[serde(skip)]
     pub cost: Cost,
     /// The lanes that give an address.
     pub lanes: Vec<Lane>,
     /// How many banks serve it, or 0 in global memory.
+    #[serde(skip)]
     pub banks: usize,
-    /// The phase and the bank with the most different words.
-    pub busiest: [usize; 2],
+    /// In shared memory, the phase and the bank with the most different words.
+    #[serde(skip)]
+    pub busiest: Option<[usize; 2]>,
 }
 
 /// One lane of an instruction.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Lane {
     /// Its number in the warp.
+    #[serde(rename = "lane")]
     pub number: usize,
-    /// Where its piece starts in the tile.
+    /// Where its vector starts in the tile.
     pub coordinate: Vec<i64>,
-    /// Where its piece starts in memory, in bytes.
+    /// Where its vector starts in memory, in bytes.
     pub address: i64,
-    /// Lanes conflict only within a phase.
-    pub phase: usize,
-    /// The first bank of its piece.
-    pub bank: usize,
+    /// In shared memory, the group of lanes that it is served with. Only those can conflict with it.
+    pub phase: Option<usize>,
+    /// In shared memory, the first bank of its vector.
+    pub bank: Option<usize>,
     /// How many different words that bank serves in that phase.
+    #[serde(skip)]
     pub ways: i64,
 }
 
@@ -126,11 +135,14 @@ impl Buffer {
             return Err(Error::NoSuchAtom { arch: self.arch, archs: access.archs() });
         } else if access.instruction.takes_descriptor() {
             let descriptor = self.descriptor(access)?;
-            measurement.notes.extend(descriptor.iter().flat_map(|it| it.cautions.clone()));
+            measurement
+                .notes
+                .extend(descriptor.iter().flat_map(|it| it.cautions.clone()).map(Message::from));
             if self.ranges()?.iter().zip(self.chain.extent()).any(|(it, &size)| *it != (0..size)) {
-                measurement
-                    .notes
-                    .push("a descriptor covers the whole buffer, whatever --window says".into());
+                measurement.notes.push(message!(
+                    "a descriptor covers the whole buffer, so it ignores ",
+                    Setting::Window
+                ));
             }
             return Ok(Measurement { descriptor: Some(descriptor), ..measurement });
         }
@@ -147,11 +159,11 @@ impl Buffer {
                 ..self.explain(&meter, addresses, places)
             });
         }
-        measurement.notes.extend(meter.doubts.iter().map(|&doubt| doubt.to_owned()));
+        measurement.notes.extend(meter.doubts.iter().map(|&doubt| Message::from(doubt)));
         if trace.outside > 0 {
-            measurement.notes.push(format!(
-                "a lane whose piece starts outside the tile is inactive; pieces not wholly inside: {}",
-                trace.outside
+            measurement.notes.push(message!(
+                "a lane whose vector starts outside the tile is inactive; vectors not wholly inside: ",
+                trace.outside.to_string()
             ));
         }
         let (width, instructions) = (trace.bytes, costs.len() as i64);
@@ -189,11 +201,12 @@ impl Buffer {
         let lane = |number: usize| {
             let (address, coordinate) =
                 (addresses[number], self.chain.coordinate_at(places[number]));
-            let (phase, bank, ways) = service.map_or((0, 0, 0), |service| {
+            let (phase, bank, ways) = service.map_or((None, None, 0), |service| {
                 let phase =
                     service.phases.iter().position(|all| all.contains(&number)).unwrap_or(0);
                 let bank = service.bank(address);
-                (phase, bank, service.loads(&service.phases[phase], addresses)[bank].into())
+                let ways = service.loads(&service.phases[phase], addresses)[bank];
+                (Some(phase), Some(bank), ways.into())
             });
             Lane { number, coordinate, address, phase, bank, ways }
         };
@@ -205,7 +218,7 @@ impl Buffer {
             .iter()
             .rev()
             .max_by_key(|lane| lane.ways)
-            .map_or([0, 0], |lane| [lane.phase, lane.bank]);
+            .and_then(|lane| Some([lane.phase?, lane.bank?]));
         Worst {
             index: 0,
             cost: Cost::default(),

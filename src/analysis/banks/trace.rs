@@ -71,7 +71,7 @@ impl Trace {
         let bit = i128::from(first) * i128::from(buffer.bits) + 8 * i128::from(buffer.base);
         let alignment = 8 * (self.bytes as u64).next_power_of_two();
         if !is_contiguous || bit as u64 & (alignment - 1) != 0 {
-            return Err(Error::BrokenPiece {
+            return Err(Error::BrokenVector {
                 lane: self.addresses.len() % buffer.arch.lanes(),
                 coordinate: IntTuple::from(&buffer.chain.coordinate_at(place)[..]),
                 bytes: self.bytes,

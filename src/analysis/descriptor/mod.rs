@@ -36,7 +36,8 @@ pub struct Descriptor {
 }
 
 /// What a descriptor holds besides its mode.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
 pub enum Fields {
     /// For wgmma or tcgen05.
     Mma {
@@ -52,6 +53,7 @@ pub enum Fields {
     /// For TMA.
     Tma {
         /// The elements along each axis of a box, the contiguous one first.
+        #[serde(rename = "box")]
         extent: Vec<i64>,
         /// How many boxes fill the buffer.
         boxes: i64,

@@ -113,7 +113,7 @@ pub fn search(
     }
     // Padding or a swizzle that breaks a vector is a fault to mend like any other.
     let given = measure(&buffer.chain).or_else(|error| match error {
-        Error::BrokenPiece { .. } if is_injective => measure(&packed).map_err(|_| error),
+        Error::BrokenVector { .. } if is_injective => measure(&packed).map_err(|_| error),
         _ => Err(error),
     })?;
     let hardware_only = hardware_only || given.iter().any(|it| it.descriptor.is_some());

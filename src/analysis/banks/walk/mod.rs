@@ -75,7 +75,7 @@ fn widest_named(
 ) -> Result<Trace, Error> {
     buffer.elements_in(bytes)?;
     at_width(bytes).map_err(|mut error| {
-        if let Error::BrokenPiece { widest, .. } = &mut error {
+        if let Error::BrokenVector { widest, .. } = &mut error {
             *widest = widths(bytes - 1).find(|&narrower| at_width(narrower).is_ok());
         }
         error

@@ -78,7 +78,7 @@ impl Walk<'_> {
             if self.buffer.elements_in(bytes).is_ok_and(|count| own.len() as i64 % count == 0) {
                 for order in [&own, &by_memory] {
                     last = self.threads(deal, order, bytes);
-                    if !matches!(last, Err(Error::BrokenPiece { .. })) {
+                    if !matches!(last, Err(Error::BrokenVector { .. })) {
                         return last;
                     }
                 }

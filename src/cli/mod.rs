@@ -1,27 +1,24 @@
-//! The commands: options in, calls to the library, results out.
+//! The command line: it reads options, calls [`query`](crate::query), and prints.
 
 mod banks;
 mod compare;
+mod destination;
 mod draw;
-mod error;
 mod eval;
-mod format;
 mod info;
 mod input;
-mod kernel;
 mod list;
-mod output;
-mod owners;
 mod picture;
 mod progress;
 mod swizzle;
+mod tile_use;
+mod values;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::{CommandLine, command_line};
-use error::Error;
+use crate::{CommandLine, Error, Message, command_line};
 
 type Command = fn(CommandLine) -> Result<ExitCode, Error>;
 
@@ -46,9 +43,6 @@ pub fn run(mut args: Vec<OsString>) -> ExitCode {
     match cmd.map_err(Error::from).and_then(command) {
         Ok(status) => status,
         Err(Error::CommandLine(help @ command_line::Error::Help(_))) => help.exit(),
-        Err(Error::Write { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             tell("error", error);
             ExitCode::from(2)
@@ -62,22 +56,17 @@ fn tell(kind: &str, message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{kind}: {message}");
 }
 
-fn tell_notes(notes: &[impl ToString]) {
-    notes.iter().for_each(|note| tell("note", crate::text::printable(&note.to_string())));
+fn tell_notes(notes: &[Message]) {
+    notes.iter().for_each(|note| tell("note", note.clone().printable()));
 }
 
-/// Reports options that were given, but that `result` does not depend on.
-fn tell_idle(options: &[&str], result: &str) {
-    match options {
-        [] => {}
-        [only] => tell("note", format!("{only} changes nothing in {result}")),
-        [first @ .., last] => {
-            tell("note", format!("{} and {last} change nothing in {result}", first.join(", ")))
-        }
-    }
+/// 0 if what was asked about holds, and 1 if it does not.
+fn status(holds: bool) -> ExitCode {
+    ExitCode::from(u8::from(!holds))
 }
 
-/// The names whose condition holds.
-fn those<const N: usize>(options: [(bool, &'static str); N]) -> Vec<&'static str> {
-    options.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| name).collect()
+/// `cause`, saying what could not be done.
+fn cannot(action: &str, cause: io::Error) -> Error {
+    let action = crate::text::printable(action);
+    io::Error::new(cause.kind(), format!("cannot {action}: {cause}")).into()
 }

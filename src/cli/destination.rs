@@ -1,15 +1,18 @@
 //! Where results go.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
+use serde::Serialize;
 
-use super::Error;
-use super::format::{FORMATS, Format};
-use crate::CommandLine;
+use super::{cannot, progress, tell_notes};
+use crate::query::Output;
+use crate::render::Format;
+use crate::{CommandLine, Error, Message};
 
 /// Text under such a name would pass for a broken picture.
 const OTHER_PICTURES: [&str; 14] = [
@@ -17,84 +20,71 @@ const OTHER_PICTURES: [&str; 14] = [
     "ico",
 ];
 
-const OUTPUT: (&str, &str) = ("output|o", "write to this file, whole or not at all");
+const OUTPUT: (&str, &str) =
+    ("output|o", "write to this file; if the command fails, the file is left as it was");
 
 /// `--format` and `--output`.
 #[derive(Default)]
-pub(super) struct Output {
+pub(super) struct Destination {
     format: Option<Format>,
     path: Option<PathBuf>,
 }
 
-impl Output {
+impl Destination {
     pub fn read(cmd: &mut CommandLine) -> Result<Self, Error> {
-        Ok(Self {
-            format: cmd.get_choice(
-                ("format", "(default: by --output's extension, else table on a terminal)"),
-                &FORMATS,
-            )?,
-            path: cmd.get_argument(OUTPUT)?,
-        })
+        let help = "how to write the result (default: by the extension of --output, or else table \
+                    on a terminal and plain in a pipe)";
+        let format = cmd.get_choice(("format", help), &Format::ALL)?;
+        Ok(Self { format, path: cmd.get_argument(OUTPUT)? })
     }
 
     /// For a command whose result is a few lines.
-    pub fn read_report(cmd: &mut CommandLine) -> Result<Self, Error> {
-        Ok(Self {
-            format: cmd.get_choice(
-                ("format", "table is the same as plain"),
-                &[FORMATS[0], FORMATS[1], FORMATS[3]],
-            )?,
-            path: cmd.get_argument(OUTPUT)?,
-        })
-    }
-
-    /// Writes `text`, or `data` if the format is JSON.
-    pub fn report(&self, text: &str, data: serde_json::Value) -> Result<(), Error> {
-        let is_json = match self.format()? {
-            Format::Json => true,
-            Format::Svg | Format::Html | Format::Tikz => {
-                return Err(Error::Usage(
-                    "this result is not a picture; write it as plain text or JSON".into(),
-                ));
-            }
-            Format::Csv => {
-                return Err(Error::Usage(
-                    "this result is not a grid, so it has no CSV; write it as plain text or JSON"
-                        .into(),
-                ));
-            }
-            _ => false,
-        };
-        self.write_finding(
-            |out| if is_json { writeln!(out, "{data}") } else { writeln!(out, "{text}") },
-        )
-    }
-
-    /// A closed pipe is no error here, since the exit status still has a finding to tell.
-    pub fn write_finding(
-        &self,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), Error> {
-        match self.write(write) {
-            Err(Error::Write { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            result => result,
-        }
+    pub fn read_for_report(cmd: &mut CommandLine) -> Result<Self, Error> {
+        let format = cmd.get_choice(
+            ("format", "write text or JSON; table is the same as plain here"),
+            &[("plain", Format::Plain), ("json", Format::Json), ("table", Format::Table)],
+        )?;
+        Ok(Self { format, path: cmd.get_argument(OUTPUT)? })
     }
 
     pub fn format(&self) -> Result<Format, Error> {
         let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
-        let is = |names: &[&str]| names.iter().any(|name| extension.eq_ignore_ascii_case(name));
-        let named = FORMATS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
-        match self.format.or(named.map(|&(_, format)| format)) {
+        let extension = extension.to_string_lossy();
+        match self.format.or(Format::of_extension(&extension)) {
             Some(format) => Ok(format),
-            None if is(&["tex"]) => Ok(Format::Tikz),
-            None if is(&["htm"]) => Ok(Format::Html),
-            None if is(&OTHER_PICTURES) => Err(Error::Usage(format!(
-                "there is no format for a .{} file; write .svg or .tex, and convert that",
-                extension.display()
-            ))),
+            None if OTHER_PICTURES.iter().any(|name| name.eq_ignore_ascii_case(&extension)) => {
+                Err(Error::request(format!(
+                    "there is no format for a .{extension} file; write .svg or .tex, and convert that"
+                )))
+            }
             None => Ok(if self.is_terminal() { Format::Table } else { Format::Plain }),
         }
+    }
+
+    /// Tells `notes`, then writes a report that is not a picture.
+    pub fn write_report(
+        &self,
+        report: &(impl Display + Serialize),
+        notes: &[Message],
+    ) -> Result<(), Error> {
+        tell_notes(notes);
+        self.write(&Output::of_report(report, self.format()?)?)
+    }
+
+    /// Writes `output`, then tells its notes.
+    pub fn write(&self, output: &Output<'_>) -> Result<(), Error> {
+        if output.is_long() {
+            widen_pipe();
+        }
+        let mut notes = Vec::new();
+        let mut write = || self.write_with(|out| output.write(out).map(|found| notes = found));
+        if self.is_file() { progress::watch(|| output.progress(), write) } else { write() }?;
+        tell_notes(&notes);
+        Ok(())
+    }
+
+    pub fn write_text(&self, text: &str) -> Result<(), Error> {
+        self.write_with(|out| writeln!(out, "{text}"))
     }
 
     /// `None` is standard output.
@@ -107,7 +97,7 @@ impl Output {
     }
 
     /// Whether the result goes to a file, rather than to a terminal or to a pager that may be using one.
-    pub fn is_file(&self) -> bool {
+    fn is_file(&self) -> bool {
         match self.file() {
             Some(path) => path.metadata().map_or(true, |it| it.is_file()),
             None => {
@@ -116,15 +106,24 @@ impl Output {
         }
     }
 
-    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
-        let (target, result) = match self.file() {
+    /// A reader that leaves early, as `head` does, is no error: the exit status is still the finding.
+    fn write_with(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let (name, result) = match self.file() {
             Some(path) => (path.display().to_string(), write_file(path, write)),
             None => (
                 "standard output".into(),
                 write(&mut io::stdout().lock()).and_then(|()| io::stdout().flush()),
             ),
         };
-        result.map_err(|cause| Error::Write { target, cause })
+        match result {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(cannot(&format!("write {name}"), cause))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -163,7 +162,7 @@ fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>)
 }
 
 /// Through a pipe of the usual 64 KiB, a long text spends half its time waking the reader.
-pub(super) fn widen_pipe() {
+fn widen_pipe() {
     // It fails harmlessly if standard output is no pipe, or may not grow.
     #[cfg(target_os = "linux")]
     let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);

@@ -1,0 +1,145 @@
+//! Where one element lies, or which threads hold it.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::Subject;
+use super::idle::Idle;
+use crate::Error;
+use crate::layout::IntTuple;
+use crate::message::{Message, Setting, message};
+use crate::notation::Reading;
+use crate::thread::{Holder, Operand, Owners};
+use crate::view;
+
+/// The most threads and values that are listed for one element.
+const MAX_HOLDERS: usize = 1 << 16;
+
+/// Where an element is.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// Its coordinate.
+    pub at: Vec<i64>,
+    /// Its place in memory, or in registers.
+    #[serde(flatten)]
+    pub found: Found,
+    /// What the caller should know about how the layout was read.
+    #[serde(skip)]
+    pub notes: Vec<Message>,
+}
+
+/// An element's place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Found {
+    /// In memory.
+    Memory {
+        /// In elements.
+        offset: i64,
+        /// Its byte address, if the element type is known.
+        #[serde(serialize_with = "within_64_bits")]
+        byte: Option<i128>,
+        /// Its bank, if the element type is known.
+        bank: Option<i64>,
+    },
+    /// With the threads of an MMA or a copy.
+    Threads {
+        /// For each operand whose tile has that coordinate.
+        #[serde(serialize_with = "by_operand")]
+        owners: Vec<Holders>,
+    },
+}
+
+/// Who holds an element of one operand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Holders {
+    /// Such as `A`.
+    pub operand: &'static str,
+    /// Every thread that holds it.
+    pub holders: Vec<Holder>,
+    /// The same as a cell of the threads view names them, such as `T0,16 V3`.
+    pub label: String,
+}
+
+fn within_64_bits<S: Serializer>(byte: &Option<i128>, out: S) -> Result<S::Ok, S::Error> {
+    byte.and_then(|byte| i64::try_from(byte).ok()).serialize(out)
+}
+
+fn by_operand<S: Serializer>(owners: &[Holders], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(owners.iter().map(|it| (it.operand, &it.holders)))
+}
+
+/// Which threads hold the element at `at`, for an MMA or a copy; and otherwise its offset.
+pub fn locate(layout: impl Into<Subject>, at: &[i64]) -> Result<Location, Error> {
+    let Subject { reading, unused, .. } = layout.into();
+    let in_memory = reading.operands.is_empty();
+    let mut location = Location::of(&reading, at, in_memory)?;
+    let idle =
+        Idle::default().unused(unused, in_memory, in_memory && reading.element_bits.is_some());
+    location.notes = reading.notes.into_iter().chain(idle.note("this answer")).collect();
+    Ok(location)
+}
+
+impl Location {
+    pub(super) fn of(reading: &Reading, at: &[i64], in_memory: bool) -> Result<Self, Error> {
+        let found = if in_memory {
+            let offset = reading.chain.offset(at)?;
+            let (byte, bank) = view::address(reading, offset).unzip();
+            Found::Memory { offset, byte, bank }
+        } else {
+            Found::Threads { owners: holders(&reading.operands, at)? }
+        };
+        Ok(Self { at: at.into(), found, notes: Vec::new() })
+    }
+}
+
+fn holders(operands: &[Operand], at: &[i64]) -> Result<Vec<Holders>, Error> {
+    let Ok(element) = <[i64; 2]>::try_from(at) else {
+        let example = Setting::At.to("3,5");
+        return Err(Error::request(message!("give a row and a column, such as ", example)));
+    };
+    let is_inside = |operand: &&Operand| {
+        element.iter().zip(operand.tile()).all(|(place, size)| (0..size).contains(place))
+    };
+    let mut found = Vec::new();
+    for operand in operands.iter().filter(is_inside) {
+        let (owners, mut label) = (Owners::of(operand)?, String::new());
+        let holders: Vec<_> = owners.holders(element).take(MAX_HOLDERS + 1).collect();
+        if holders.len() > MAX_HOLDERS {
+            return Err(Error::request("this element has more owners than the limit of 2^16"));
+        }
+        view::spell_owners(&mut label, &owners, &[element]);
+        found.push(Holders { operand: operand.name, holders, label });
+    }
+    if found.is_empty() {
+        let tile = |it: &Operand| format!("{} is {}", it.name, IntTuple::from(it.tile()));
+        let tiles = operands.iter().map(tile).collect::<Vec<_>>().join(", ");
+        return Err(Error::request(message!(
+            Setting::At.to_list(at),
+            " lies outside the tile: {tiles}. The threads repeat over a larger tile, so take the coordinate modulo that size, or enlarge the Tile<…>"
+        )));
+    }
+    Ok(found)
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let at = IntTuple::from(&self.at[..]);
+        match &self.found {
+            Found::Memory { offset, byte: Some(byte), bank: Some(bank) } => {
+                write!(f, "{at} is at offset {offset}, byte {byte}, bank {bank}")
+            }
+            Found::Memory { offset, .. } => write!(f, "{at} is at offset {offset}"),
+            Found::Threads { owners } => {
+                let line = |Holders { operand, holders, label }: &Holders| {
+                    let who = if holders.is_empty() { "no thread" } else { label };
+                    format!("{operand}{at} is held by {who}")
+                };
+                f.write_str(&owners.iter().map(line).collect::<Vec<_>>().join("\n"))
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A tile and the accesses to it, which `banks` and `swizzle` both take.
+
+use super::Settings;
+use super::idle::Idle;
+use crate::Error;
+use crate::analysis::banks::{Buffer, Measurement};
+use crate::gpu::{Arch, Direction, Instruction, Space};
+use crate::layout::Layout;
+use crate::message::{Message, Setting, message};
+use crate::notation::Reading;
+use crate::text::printable;
+use crate::thread::{Access, Pattern};
+use crate::view::Window;
+
+/// The bytes of memory that a bare address may name.
+const ADDRESSES: i64 = 1 << 56;
+
+/// A tile in memory, and how a kernel reads and writes it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TileUse {
+    /// The tile.
+    pub buffer: Buffer,
+    /// False if the lanes give byte addresses, and the buffer is just bytes.
+    pub has_layout: bool,
+    /// The accesses.
+    pub accesses: Vec<Access>,
+    /// The name that each is reported under, such as `read ldmatrix`.
+    pub names: Vec<String>,
+    /// What the caller should know about how the texts were read.
+    pub notes: Vec<Message>,
+}
+
+/// A [`TileUse`] as the command takes it.
+#[derive(Clone, Debug, Default)]
+pub struct TileSpec<'a> {
+    /// The tile's layout. Only accesses that are `lanes(…)` of byte addresses need none.
+    pub layout: Option<&'a str>,
+    /// How it is read, such as `ldmatrix` or `columns(4)`.
+    pub reads: &'a [&'a str],
+    /// How it is written, such as `rows(16)` or a tiled copy.
+    pub writes: &'a [&'a str],
+    /// The GPU.
+    pub arch: Arch,
+    /// Where the tile lies, in place of what its text says. The default is shared memory.
+    pub space: Option<Space>,
+    /// The part of the tile that the accesses cover.
+    pub window: Window,
+}
+
+impl TileUse {
+    /// From values, with no text.
+    pub fn new(buffer: Buffer, accesses: impl Into<Vec<Access>>) -> Self {
+        let accesses = accesses.into();
+        let names = numbered(accesses.iter().map(name_of_access).collect());
+        Self { buffer, has_layout: true, accesses, names, notes: Vec::new() }
+    }
+
+    /// From texts. The accesses can use constants that the layout's text defines.
+    pub fn read(spec: &TileSpec<'_>, settings: &Settings) -> Result<Self, Error> {
+        let reads = spec.reads.iter().map(|&text| (Direction::Read, text.to_owned()));
+        let writes = spec.writes.iter().map(|&text| (Direction::Write, text.to_owned()));
+        let texts: Vec<_> = reads.chain(writes).collect();
+        if texts.is_empty() {
+            return Err(Error::request(message!(
+                "say how the tile is accessed, as in ",
+                Setting::Write.to("'rows(16)'"),
+                " ",
+                Setting::Read.to("ldmatrix")
+            )));
+        }
+        let read = settings.read_accesses(spec.layout, &texts, spec.arch.lanes())?;
+        let (accesses, mut notes, has_layout) = (read.accesses, read.notes, read.layout.is_some());
+        let stated = read.layout.as_ref().and_then(|reading| reading.space);
+        if let Some((space, stated)) = spec.space.zip(stated).filter(|(a, b)| a != b) {
+            notes.push(message!(
+                "the layout's text puts the tile in {stated}, but ",
+                Setting::Space,
+                " counts it in {space}"
+            ));
+        }
+        let gives_addresses = |access: &Access| matches!(access.pattern, Pattern::Lanes { .. });
+        let mut buffer = match read.layout {
+            Some(reading) => buffer_of(reading)?,
+            None if accesses.iter().all(gives_addresses) => {
+                let idle = Idle::default().when(settings.dtype.is_some(), Setting::Dtype);
+                notes.extend(idle.note("byte addresses with no layout"));
+                let bytes = Buffer::new(Layout::leaf(ADDRESSES, 1)?.into(), 8);
+                Buffer { base: settings.address().unwrap_or(0), ..bytes }
+            }
+            None => {
+                return Err(Error::request(
+                    "expected a layout for the tile; only lanes(…) can do without one",
+                ));
+            }
+        };
+        // Threads go by rows and columns. Descriptors find those for themselves, and lanes name places.
+        if let Some(chain) = buffer.uncut()
+            && !accesses.iter().all(|access| matches!(access.pattern, Pattern::Whole(_)))
+            && !accesses.iter().any(gives_addresses)
+        {
+            let note = "the layout is cut into an MMA's blocks, so it is read as (rows, K, stages)";
+            notes.push(note.into());
+            buffer.chain = chain;
+        }
+        if spec.window != Window::default() {
+            buffer.window = spec.window.coordinates(&buffer.chain, 1)?;
+        }
+        (buffer.arch, buffer.space) = (spec.arch, spec.space.or(stated).unwrap_or(Space::Shared));
+        let names = numbered(texts.iter().map(name_of_text).collect());
+        Ok(Self { buffer, has_layout, accesses, names, notes })
+    }
+
+    /// The cost of each access. An error names the access.
+    pub(super) fn measure(&self) -> Result<Vec<Measurement>, Error> {
+        let measure = |(access, name): (&Access, &String)| {
+            self.buffer.measure(access).map_err(|error| Error::Access { name: name.clone(), error })
+        };
+        self.accesses.iter().zip(&self.names).map(measure).collect()
+    }
+
+    /// Its own notes, then one for each limit on these costs.
+    pub(super) fn notes_with(&self, measurements: &[Measurement]) -> Vec<Message> {
+        let limits = self.names.iter().zip(measurements).flat_map(|(name, measurement)| {
+            measurement.notes.iter().map(move |note| message!("{name}: ", note.clone()))
+        });
+        self.notes.iter().cloned().chain(limits).collect()
+    }
+}
+
+fn buffer_of(reading: Reading) -> Result<Buffer, Error> {
+    if !reading.operands.is_empty() {
+        return Err(Error::request(message!(
+            "expected the tile's layout in memory; an MMA or a copy goes in ",
+            Setting::Read,
+            " or ",
+            Setting::Write
+        )));
+    }
+    let Some(bits) = reading.element_bits else {
+        return Err(Error::request(message!(
+            "counting bank conflicts needs the element type: add ",
+            Setting::Dtype.to("f16")
+        )));
+    };
+    Ok(Buffer {
+        base: reading.address.unwrap_or(0),
+        ..Buffer::new(reading.into_cute().chain, bits)
+    })
+}
+
+/// `read ldmatrix`, cut short if the text is long.
+fn name_of_text((direction, text): &(Direction, String)) -> String {
+    let text = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    if text.chars().count() > 48 {
+        format!("{direction} {text:.45}...")
+    } else {
+        format!("{direction} {text}")
+    }
+}
+
+fn name_of_access(access: &Access) -> String {
+    let name = match &access.pattern {
+        Pattern::Rows { bytes, .. } => format!("rows({bytes})"),
+        Pattern::Columns { bytes } => format!("columns({bytes})"),
+        _ if access.instruction != Instruction::Plain => access.instruction.name().into(),
+        Pattern::Values(operand) => operand.name.into(),
+        Pattern::Copy(_) => "copy".into(),
+        _ => "lanes".into(),
+    };
+    format!("{} {name}", access.direction)
+}
+
+/// With `(1)`, `(2)` and so on after names that repeat.
+fn numbered(names: Vec<String>) -> Vec<String> {
+    let count = |among: &[String], name| among.iter().filter(|&it| it == name).count();
+    let number = |(index, name)| match count(&names, name) {
+        1 => String::clone(name),
+        _ => format!("{name} ({})", 1 + count(&names[..index], name)),
+    };
+    names.iter().enumerate().map(number).collect()
+}

@@ -1,0 +1,48 @@
+//! The views of a layout: their names, and which grid and figure each one makes.
+
+use super::{Error, Figure, Grid, Options};
+use crate::notation::Reading;
+
+/// What the cells of a drawing stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum View {
+    /// Memory in address order. Each cell names the coordinate that is stored there.
+    Memory,
+    /// The tile by rows and columns. Each cell names the offset of that element.
+    Logical,
+    /// The tile of an MMA or a copy. Each cell names the threads that hold that element.
+    Threads,
+}
+
+impl View {
+    /// Each, under its name.
+    pub const ALL: [(&'static str, Self); 3] =
+        [("memory", Self::Memory), ("logical", Self::Logical), ("threads", Self::Threads)];
+
+    /// Its grid, if it has one that can be streamed.
+    pub(crate) fn grid(self, reading: &Reading, options: &Options) -> Result<Option<Grid>, Error> {
+        match self {
+            Self::Memory => Grid::memory(&reading.chain, options).map(Some),
+            Self::Logical => Grid::logical(&reading.clone().into_cute().chain, options).map(Some),
+            Self::Threads => Ok(None),
+        }
+    }
+
+    /// Its figure. With `is_linked`, the memory view and the logical view each bring the other.
+    pub(crate) fn figure(
+        self,
+        reading: &Reading,
+        options: &Options,
+        crop: Option<[i64; 2]>,
+        is_linked: bool,
+    ) -> Result<Figure, Error> {
+        let options = &Options { crop_to: crop, ..options.clone() };
+        match self {
+            Self::Threads => Figure::threads(&reading.operands, options),
+            _ if is_linked => Figure::both(reading, options, self == Self::Memory),
+            Self::Memory => Figure::memory(reading, options),
+            Self::Logical => Figure::logical(reading, options),
+        }
+    }
+}

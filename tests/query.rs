@@ -1,0 +1,1 @@
+//! The library's questions, as its users ask them.
