@@ -1,5 +1,6 @@
 //! Facts about GPUs: architectures, instructions, bank rules and hardware swizzles.
 
+pub(crate) mod address;
 mod arch;
 mod dtype;
 mod error;

@@ -35,7 +35,7 @@ impl HardwareMode {
         mode("128B", "128-byte swizzle", [128, 8], &[[3, 4, 3]]),
         mode(
             "128B_32B",
-            "128-byte swizzle of 32-byte pieces, Blackwell only",
+            "128-byte swizzle of 32-byte chunks, Blackwell only",
             [128, 4],
             &[[2, 5, 2]],
         ),
@@ -45,13 +45,13 @@ impl HardwareMode {
     pub const TMA_ONLY: [Self; 2] = [
         mode(
             "128B_64B",
-            "128-byte swizzle of 64-byte pieces, Blackwell only",
+            "128-byte swizzle of 64-byte chunks, Blackwell only",
             [128, 2],
             &[[1, 6, 1]],
         ),
         mode(
             "128B_32B_flip",
-            "128-byte swizzle of 32-byte pieces with an 8-byte flip, Blackwell only",
+            "128-byte swizzle of 32-byte chunks with an 8-byte flip, Blackwell only",
             [128, 4],
             &[[2, 5, 2], [1, 3, 4]],
         ),
@@ -60,6 +60,11 @@ impl HardwareMode {
     /// A dense box with lines of any length. TMA can move one, but no MMA can read it.
     pub const PLAIN_BOX: Self =
         Self { name: "none", description: "a box with no swizzle", ..Self::ALL[0] };
+
+    /// The mode that an MMA can read whose swizzle, on byte addresses, is this one.
+    pub fn of_byte_swizzle(swizzle: Swizzle) -> Option<Self> {
+        Self::ALL.into_iter().find(|mode| mode.is_swizzled() && mode.swizzle(8) == Some(swizzle))
+    }
 
     /// Its swizzle on elements of this width, if it is a single one that can act on them.
     pub fn swizzle(self, bits: u32) -> Option<Swizzle> {

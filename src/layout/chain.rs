@@ -9,6 +9,7 @@ const MAX_STAGES: usize = 64;
 
 /// One function of a [`Chain`], from an integer to an integer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Stage {
     /// Takes its input as an index.
     Layout(Layout),
@@ -21,7 +22,10 @@ pub enum Stage {
 impl Stage {
     /// Whether it is known to give each output for exactly one input.
     pub(crate) fn is_bijection(&self) -> bool {
-        !matches!(self, Stage::Layout(_))
+        match self {
+            Stage::Swizzle(_) | Stage::Offset(_) => true,
+            Stage::Layout(_) => false,
+        }
     }
 
     fn at(&self, input: i64) -> i64 {
@@ -310,15 +314,6 @@ impl Chain {
             _ => Layout::new(extent, &stride[..])?,
         }
         .into())
-    }
-
-    /// The coordinate at a place in row-major order.
-    pub(crate) fn coordinate_at(&self, mut place: i64) -> Vec<i64> {
-        let mut coordinate = vec![0; self.rank()];
-        for (coordinate, extent) in coordinate.iter_mut().zip(&self.extent).rev() {
-            (*coordinate, place) = (place % extent, place / extent);
-        }
-        coordinate
     }
 
     pub(super) fn reserved(&self) -> i64 {

@@ -9,18 +9,6 @@ const BLOCK: i64 = 1 << 10;
 const MAX_STEPS: usize = 1 << 18;
 
 impl Chain {
-    /// The coordinate in `other` that has the same index, first axis fastest, as `coordinate` here.
-    pub(crate) fn same_index(&self, coordinate: &[i64], other: &Chain) -> Vec<i64> {
-        let axes = coordinate.iter().zip(self.extent());
-        let mut index = axes.rfold(0, |index, (place, size)| index * size + place);
-        let split = |size: &i64| {
-            let place = index % size;
-            index /= size;
-            place
-        };
-        other.extent().iter().map(split).collect()
-    }
-
     /// The first coordinate, in row-major order, at which the offsets differ.
     ///
     /// The extents may differ if the sizes agree. Both are then taken as functions of an index, as

@@ -9,6 +9,7 @@ mod chain;
 mod difference;
 mod digits;
 mod error;
+pub(crate) mod index;
 mod int_tuple;
 mod inverse;
 #[cfg(test)]

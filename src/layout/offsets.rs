@@ -30,6 +30,14 @@ impl Chain {
         Ok(ArrayD::from_shape_vec(shape, offsets).expect("the size is the product of the extent"))
     }
 
+    /// The offsets of the coordinates within `ranges`, last axis fastest. The caller limits their number.
+    pub(crate) fn offsets_within(&self, ranges: &[Range<i64>]) -> Vec<i64> {
+        let count: i64 = ranges.iter().map(|range| range.end - range.start).product();
+        let mut offsets = vec![0; count as usize];
+        self.map_of(ranges).fill(0, &mut offsets);
+        offsets
+    }
+
     /// From an element's place in row-major order to its offset.
     pub(crate) fn map(&self) -> Map {
         self.map_of(&self.ranges())

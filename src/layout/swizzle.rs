@@ -74,6 +74,11 @@ impl Swizzle {
             .filter(|_| from.is_power_of_two() && to.is_power_of_two())
     }
 
+    /// Its text under another name than `Sw`: `Swizzle` is C++'s, and `S` the DSL's.
+    pub fn named(self, name: &str) -> String {
+        format!("{name}<{},{},{}>", self.bits, self.base, self.shift)
+    }
+
     /// The bits that are read.
     pub(crate) fn source_mask(self) -> i64 {
         ((1 << self.bits) - 1) << (self.base() + self.shift().max(0))
@@ -87,6 +92,6 @@ impl Swizzle {
 
 impl fmt::Display for Swizzle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Sw<{},{},{}>", self.bits, self.base, self.shift)
+        f.write_str(&self.named("Sw"))
     }
 }

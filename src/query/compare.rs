@@ -177,12 +177,12 @@ impl Comparison {
     }
 
     fn figure_for(&self, target: Target) -> Result<Figure, Error> {
-        let mut options = Options { crop_to: target.crop(), ..self.options.clone() };
+        let (mut options, crop) = (self.options.clone(), target.crop());
         if let Some(at) = self.coordinate.as_ref().filter(|_| self.is_alike() && !self.has_window())
         {
-            options.look_at(at);
+            options.window = crop.window_on(at, options.vector()?);
         }
-        let mut figure = Figure::comparison(self.readings.each_ref(), &options)?;
+        let mut figure = Figure::comparison(self.readings.each_ref(), &options, crop)?;
         figure.remarks.push(self.to_string().into());
         Ok(figure)
     }

@@ -43,7 +43,7 @@ pub fn draw(
         options.element_bits.or(subject.settings.dtype.as_ref().map(Dtype::bits));
     options.shape()?;
     let reading = &mut subject.reading;
-    reading.element_bits = options.element_bits.or(reading.element_bits);
+    reading.element_bits = options.element_bits.map(|bits| bits.max(1)).or(reading.element_bits);
     let (is_view_given, view) = (view.is_some(), choose(view, reading, &options)?);
     let locate = |at: &Vec<i64>| Location::of(reading, at, view != View::Threads);
     let location = options.at.as_ref().map(locate).transpose()?;

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::stream::stream;
+use crate::layout::index::coordinate_within;
 use crate::layout::{ceil_div, gcd};
-use crate::view::speller::{Speller, Style, widest};
-use crate::view::text::{Cursor, Text, width};
-use crate::view::{Band, Grid, panel_coordinate};
+use crate::view::grid::buffer::{Cursor, Text, width};
+use crate::view::grid::cell_text::{Speller, Style, widest};
+use crate::view::grid::{Band, Grid};
 
 /// The lines of text that a row may need, from the top.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,7 +122,7 @@ impl Frames<'_> {
             if starts && !panels.is_empty() {
                 // A blank line, then the slice that the panel shows: `(_,_,1,0)`.
                 out.text("\n(_,_");
-                for place in panel_coordinate(panels, panel) {
+                for place in coordinate_within(panels, panel) {
                     out.byte(b',');
                     out.number(place);
                 }

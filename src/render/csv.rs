@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::stream::stream;
 use crate::view::Grid;
-use crate::view::speller::{Speller, Style};
-use crate::view::text::Piece;
+use crate::view::grid::buffer::Piece;
+use crate::view::grid::cell_text::{Speller, Style};
 
 /// Writes the cells of `grid` as CSV, with no header. Panels follow each other, and an unused cell is
 /// an empty field.

@@ -8,7 +8,7 @@ use super::json::{Json, json};
 use super::tikz::{Tikz, tikz};
 use super::{Terminal, csv, csv_figure, html, plain, plain_figure, svg, table};
 use crate::layout::Chain;
-use crate::view::{Error, Figure, Grid, Window};
+use crate::view::{Crop, Error, Figure, Grid, Window};
 
 /// How a result is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,9 +92,8 @@ impl Target {
         }
     }
 
-    /// The most rows and columns of cells to show.
-    pub(crate) fn crop(self) -> Option<[i64; 2]> {
-        (self.crops && self.format == Format::Table).then_some([64, 64])
+    pub(crate) fn crop(self) -> Crop {
+        if self.crops && self.format == Format::Table { Crop::READABLE } else { Crop::NONE }
     }
 }
 

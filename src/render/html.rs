@@ -1,24 +1,26 @@
 //! One page that works offline: the figure as data, and a script that draws it on a canvas.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use html_escape::encode_text;
 use serde_json::{Value, json};
 
 use super::palette::{NEUTRAL, PALETTE};
+use crate::gpu::address::{BANK_BYTES, BANKS};
 use crate::text::printable;
-use crate::view::{Axis, Figure, Link, Look, Pane};
+use crate::view::{Axis, Figure, Look, Pane, Source};
 
 /// Writes `figure` as an interactive page.
 pub fn html(figure: &Figure, out: impl Write) -> io::Result<()> {
     let colors: Vec<_> = PALETTE.iter().map(|color| color.0).chain([NEUTRAL]).collect();
-    let data = json!({
+    let page = json!({
         "caption": figure.caption,
         "colors": colors,
         "meaning": figure.legend.0,
         "legend": figure.legend.1.iter().map(|(look, label)| json!([letter(*look).to_string(), label])).collect::<Value>(),
-        "remarks": figure.remarks,
-        "addressing": figure.addressing.map(|(bits, base)| json!({ "bits": bits, "base": base.to_string() })),
+        "remarks": figure.remarks.iter().map(ToString::to_string).collect::<Value>(),
+        "addressing": figure.addressing.map(|(bits, base)| json!({ "bits": bits, "base": base.to_string(), "banks": BANKS, "bankBytes": BANK_BYTES })),
         "panes": figure.panes.iter().map(|own| pane(figure, own)).collect::<Value>(),
     });
     // The title is the user's text, so it goes in last.
@@ -26,7 +28,7 @@ pub fn html(figure: &Figure, out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     out.write_all(before.replace("TITLE", &encode_text(&printable(&figure.title))).as_bytes())?;
     // Nothing in a script element may look like a tag.
-    out.write_all(data.to_string().replace('<', "\\u003c").as_bytes())?;
+    out.write_all(page.to_string().replace('<', "\\u003c").as_bytes())?;
     out.write_all(after.replace("SCRIPT", include_str!("page/page.js")).as_bytes())?;
     out.flush()
 }
@@ -41,18 +43,6 @@ fn pane(figure: &Figure, pane: &Pane) -> Value {
     let axis =
         |axis: &Axis| json!({ "name": axis.name, "labels": axis.labels, "blocks": axis.blocks });
     let rows = || 0..pane.rows.len();
-    let link = match pane.link {
-        Link::Offsets => json!({ "kind": "offsets" }),
-        // Offsets can pass what a JavaScript number holds exactly.
-        Link::Slots { first, row, cell } => {
-            json!({ "kind": "slots", "first": first.to_string(), "row": row.to_string(), "cell": cell })
-        }
-        Link::Lanes => json!({ "kind": "lanes" }),
-        Link::Place => json!({ "kind": "place" }),
-        Link::Owners { is_paired } => {
-            json!({ "kind": if is_paired { "paired-owners" } else { "owners" } })
-        }
-    };
     json!({
         "title": pane.title,
         "place": pane.place,
@@ -63,6 +53,80 @@ fn pane(figure: &Figure, pane: &Pane) -> Value {
         "widest": pane.widest(),
         "texts": rows().map(|row| pane.row(row).map(|(text, _)| text).collect::<Vec<_>>().join("|")).collect::<Value>(),
         "looks": rows().flat_map(|row| pane.looks(row)).map(|&look| letter(look)).collect::<String>(),
-        "link": link,
+        "twin": pane.twin,
+        "data": data(pane),
     })
+}
+
+/// What the cells stand for. Offsets go as text, since they can pass what a JavaScript number holds.
+fn data(pane: &Pane) -> Value {
+    let cell = pane.columns.span;
+    match &pane.source {
+        Source::Slots { first, row_len, .. } => {
+            json!({ "kind": "slots", "first": first.to_string(), "row": row_len.to_string(), "cell": cell })
+        }
+        Source::Offsets { chain, ranges } => {
+            let offsets = chain.offsets_within(ranges);
+            let row = offsets.len() / pane.rows.len();
+            json!({ "kind": "offsets", "row": row, "cell": cell, "numbers": packed(&offsets, row) })
+        }
+        Source::Owners(cells) => {
+            // A team is threads that hold the same elements, and goes by its first thread. A group
+            // is the teams that one cell names.
+            let (mut teams, mut groups) = (BTreeMap::new(), Dictionary::default());
+            let mut numbers = Vec::new();
+            for (row, column) in (0..pane.rows.len())
+                .flat_map(|row| (0..pane.columns.len()).map(move |column| (row, column)))
+            {
+                let owners =
+                    cells.elements(row, column).flat_map(|element| cells.owners.at(element));
+                let mut group = Vec::new();
+                for owner in owners {
+                    teams.insert(owner.threads[0], owner.threads);
+                    group.push(owner.threads[0]);
+                }
+                group.sort_unstable();
+                group.dedup();
+                numbers.push(groups.number(group) as i64);
+            }
+            let numbers = packed(&numbers, pane.columns.len());
+            let teams: Vec<_> = teams.into_values().collect();
+            json!({ "kind": "owners", "teams": teams, "groups": groups.entries(), "numbers": numbers })
+        }
+        Source::Lanes(_) => json!({ "kind": "lanes" }),
+    }
+}
+
+/// `numbers` in blocks, each a first number and a pattern of distances from that. Layouts repeat
+/// from row to row, so blocks of whole rows have few patterns and add little to a page.
+fn packed(numbers: &[i64], row_len: usize) -> Value {
+    let block = if row_len > 1 << 14 { 1 << 10 } else { 256_usize.next_multiple_of(row_len) };
+    let mut patterns = Dictionary::default();
+    let pattern = |block: &[i64]| patterns.number(block.iter().map(|it| it - block[0]).collect());
+    let uses: Vec<_> = numbers.chunks(block).map(pattern).collect();
+    let firsts: Value = numbers.iter().step_by(block).map(i64::to_string).collect();
+    let joined = |pattern: &Vec<i64>| {
+        let (mut text, mut digits) = (String::new(), itoa::Buffer::new());
+        pattern.iter().for_each(|&distance| text.extend([" ", digits.format(distance)]));
+        text.split_off(1)
+    };
+    let patterns: Value = patterns.entries().iter().map(joined).collect();
+    json!({ "block": block, "firsts": firsts, "uses": uses, "patterns": patterns })
+}
+
+/// Lists, each numbered in the order in which it first came.
+#[derive(Default)]
+struct Dictionary(BTreeMap<Vec<i64>, usize>);
+
+impl Dictionary {
+    fn number(&mut self, list: Vec<i64>) -> usize {
+        let next = self.0.len();
+        *self.0.entry(list).or_insert(next)
+    }
+
+    fn entries(self) -> Vec<Vec<i64>> {
+        let mut entries: Vec<_> = self.0.into_iter().collect();
+        entries.sort_unstable_by_key(|&(_, number)| number);
+        entries.into_iter().map(|(list, _)| list).collect()
+    }
 }

@@ -2,7 +2,6 @@
 //! plain text or CSV, and a [`Figure`](crate::view::Figure) can be written in any picture format.
 
 mod boxes;
-mod collage;
 mod csv;
 mod format;
 mod html;
@@ -10,18 +9,19 @@ mod json;
 #[cfg(test)]
 mod laws;
 mod palette;
-mod panes;
 mod plain;
 mod scene;
+mod side_by_side;
 mod stream;
 mod svg;
 mod table;
+mod text_figure;
 mod tikz;
 
 pub use csv::csv;
 pub use format::{Document, Format, Target};
 pub use html::html;
-pub use panes::{csv_figure, plain_figure};
 pub use plain::plain;
 pub use svg::svg;
 pub use table::{Terminal, table};
+pub use text_figure::{csv_figure, plain_figure};

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::boxes::boxes;
 use super::stream::stream;
-use crate::view::speller::{Speller, Style};
-use crate::view::{Frame, Grid};
+use crate::view::grid::cell_text::{Speller, Style};
+use crate::view::grid::{Frame, Grid};
 
 /// Writes `grid` as plain text.
 ///

@@ -120,21 +120,8 @@ fn text_width(text: &str, size: f32) -> i32 {
 impl<'a> Scene<'a> {
     /// Lays `figure` out with its cells within `room`, and with labels on at most so many of them.
     pub fn new(figure: &'a Figure, room: [i32; 2], most_labels: usize) -> Self {
-        // The panes' rows and columns, each as large as its largest pane: [across, down].
-        let tracks = |size: &dyn Fn(&Pane) -> [i32; 2]| {
-            [0, 1].map(|axis| {
-                let mut tracks =
-                    vec![
-                        0;
-                        figure.panes.iter().map(|pane| pane.place[1 - axis] + 1).max().unwrap_or(0)
-                    ];
-                figure.panes.iter().for_each(|pane| {
-                    tracks[pane.place[1 - axis]] =
-                        tracks[pane.place[1 - axis]].max(size(pane)[axis])
-                });
-                tracks
-            })
-        };
+        let tracks =
+            |size: &dyn Fn(&Pane) -> [i32; 2]| figure.tracks(figure.panes.iter().map(size));
         let units = |pane: &Pane| {
             [
                 pane.columns.len() * figure.stretch(pane)[1],

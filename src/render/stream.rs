@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::view::text::Text;
+use crate::view::grid::buffer::Text;
 
 /// Fewer jobs than this are done before a thread pool could start.
 const MIN_PARALLEL_JOBS: i64 = 8;

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use comfy_table::{Attribute, Cell, CellAlignment, Color, ColumnConstraint, Table, Width, presets};
 
-use super::collage::{Block, Measure, collage, measure};
 use super::palette::PALETTE;
+use super::side_by_side::{Block, Measure, measure, side_by_side};
 use crate::text::printable;
 use crate::view::{Figure, Look, Mark, Pane};
 
@@ -39,7 +39,7 @@ pub fn table(figure: &Figure, terminal: Terminal, out: impl Write) -> io::Result
     };
     let whole: Option<Vec<_>> = (0..figure.panes.len()).map(whole).collect();
     let mut lines = whole
-        .map(|blocks| collage(figure, &blocks))
+        .map(|blocks| side_by_side(figure, &blocks))
         .filter(|all| all.width <= terminal.width)
         .map(|all| all.lines)
         .unwrap_or_default();

@@ -28,6 +28,24 @@ impl Side {
     }
 }
 
+/// What a copy's layouts do not show. Each field is the [`CopyAtom`]'s of that name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the atom's fields say what they are")]
+pub struct CopyFacts {
+    pub element_bits: Option<u32>,
+    pub usual_bits: [u32; 2],
+    pub widest: Option<u32>,
+    pub instruction: Instruction,
+    pub archs: Archs,
+}
+
+impl Default for CopyFacts {
+    fn default() -> Self {
+        let (instruction, archs) = (Instruction::Plain, Archs::ANY);
+        Self { element_bits: None, usual_bits: [8, 128], widest: None, instruction, archs }
+    }
+}
+
 /// One instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CopyAtom {
@@ -49,6 +67,23 @@ pub struct CopyAtom {
 }
 
 impl CopyAtom {
+    /// An atom whose `layouts` are its source, its destination and its reference, if each has a mode
+    /// of threads and a mode of values.
+    pub fn new(threads: Layout, layouts: [Layout; 3], facts: CopyFacts) -> Result<Self, Error> {
+        let CopyFacts { element_bits, usual_bits, widest, instruction, archs } = facts;
+        if let Some(odd) = layouts.iter().find(|layout| layout.rank() != 2) {
+            return Err(Error::NotThreadsAndValues(odd.clone()));
+        } else if usual_bits.contains(&0) || [element_bits, widest].contains(&Some(0)) {
+            return Err(Error::Misfit("an element needs at least one bit".into()));
+        } else if instruction.takes_descriptor() {
+            let name = instruction.name();
+            return Err(Error::Misfit(format!(
+                "{name} takes a descriptor, so it has no copy atom"
+            )));
+        }
+        Ok(Self { threads, layouts, element_bits, usual_bits, widest, instruction, archs })
+    }
+
     /// CuTe's `Copy_Atom<Op, T>`: the same instruction on elements of `bits`.
     pub fn of_elements(&self, bits: u32) -> Result<Self, Error> {
         let (from, to) = (i64::from(self.element_bits.unwrap_or(1)), i64::from(bits));
@@ -227,7 +262,7 @@ impl TiledCopy {
     pub fn partition(&self, side: Side, thread: i64, chain: &Chain) -> Result<Chain, Error> {
         let threads = Layout::leaf(self.reference.modes()[0].size(), 1)?;
         let own = Coordinate::ByMode(vec![
-            Coordinate::At(super::operand::place_of(&threads, thread)?),
+            Coordinate::At(super::operand::index_of_thread(&threads, thread)?),
             Coordinate::All,
         ]);
         part(chain, |layout| {

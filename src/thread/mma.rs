@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::operand::place_of;
+use super::operand::index_of_thread;
 use super::partition::{part, spread};
 use super::{Error, Operand};
 use crate::gpu::{Archs, Instruction, Major, Space};
@@ -76,6 +76,29 @@ pub struct MmaAtom {
 }
 
 impl MmaAtom {
+    /// An atom of this M, N and K, if each of `layouts` deals its matrix out to `threads`.
+    pub fn new(
+        shape: [i64; 3],
+        threads: Layout,
+        layouts: [Layout; 3],
+        bits: Option<[u32; 3]>,
+        facts: MmaFacts,
+    ) -> Result<Self, Error> {
+        let problem = match facts.instruction {
+            _ if bits.is_some_and(|bits| bits.contains(&0)) => "an element needs at least one bit",
+            Instruction::Plain if facts.a_in.is_some() || facts.majors != [None; 2] => {
+                "an MMA takes `A_in` and `major` only with `instruction = wgmma` or `tcgen05`"
+            }
+            Instruction::Plain | Instruction::Wgmma | Instruction::Tcgen05 => {
+                let atom = Self { shape, threads, layouts, bits, facts };
+                Role::ALL.into_iter().try_for_each(|role| atom.operand(role).map(drop))?;
+                return Ok(atom);
+            }
+            _ => "an MMA's instruction is plain, wgmma or tcgen05",
+        };
+        Err(Error::Misfit(problem.into()))
+    }
+
     /// The bits that an element of A or B takes in shared memory. A descriptor reads 32 bytes along
     /// K, so the 4- and 6-bit types of the F8F6F4 kinds take a byte each.
     pub fn stored_bits(&self) -> Option<u32> {
@@ -195,7 +218,10 @@ impl TiledMma {
                 Coordinate::ByMode(vec![Coordinate::All, spread(&dealt.modes()[1].modes()[1])]);
             Ok((
                 dealt,
-                Coordinate::ByMode(vec![Coordinate::At(place_of(&self.threads, thread)?), values]),
+                Coordinate::ByMode(vec![
+                    Coordinate::At(index_of_thread(&self.threads, thread)?),
+                    values,
+                ]),
             ))
         })
     }

@@ -10,7 +10,7 @@ mod partition;
 
 pub use crate::gpu::{Direction, Instruction};
 pub use access::{Access, Pattern};
-pub use copy::{CopyAtom, Side, TiledCopy};
+pub use copy::{CopyAtom, CopyFacts, Side, TiledCopy};
 pub use error::Error;
 pub use mma::{MmaAtom, MmaFacts, Role, TiledMma};
 pub use operand::Operand;

@@ -24,9 +24,10 @@ pub struct Operand {
     pub orders: Option<Arc<[Layout; 2]>>,
     /// False for a copy atom, which has no tile and is only drawn in one.
     pub has_own_tile: bool,
-    /// The layout as CuTe states it.
+    /// The thread-value layout as CuTe states it. A bare copy instruction's counts bits, and any
+    /// copy atom's runs along the rows of its tile.
     stated: Layout,
-    /// The same, where that counts bits or runs along rows, in elements and first axis fastest.
+    /// The same in the one form that is computed with: in elements, first axis fastest.
     layout: Layout,
     /// From the layout's threads to their real numbers.
     threads: Layout,
@@ -142,17 +143,38 @@ impl Operand {
         &self.threads
     }
 
+    /// The index in the tile, first axis fastest, of one value of the layout's `thread`th thread.
+    pub fn index(&self, thread: i64, value: i64) -> i64 {
+        self.join(self.thread_part(thread), self.value_part(value))
+    }
+
+    /// What a thread gives to an [`index`](Self::index). Loops over a whole tile keep the two parts.
+    pub(crate) fn thread_part(&self, thread: i64) -> i64 {
+        self.layout.modes()[0].at(thread)
+    }
+
+    /// What a value gives to an index.
+    pub(crate) fn value_part(&self, value: i64) -> i64 {
+        self.layout.modes()[1].at(value)
+    }
+
+    /// The index that has these two parts. Nothing else knows that they are added.
+    #[inline]
+    pub(crate) fn join(&self, thread_part: i64, value_part: i64) -> i64 {
+        thread_part + value_part
+    }
+
     /// Where each of a thread's values lies in the tile.
     pub fn coordinates(&self, thread: i64) -> Result<impl Iterator<Item = [i64; 2]>, Error> {
-        let first = self.layout.modes()[0].at(place_of(&self.threads, thread)?);
-        let indices = (0..self.values()).map(move |value| first + self.layout.modes()[1].at(value));
+        let thread = index_of_thread(&self.threads, thread)?;
+        let indices = (0..self.values()).map(move |value| self.index(thread, value));
         let [rows, _] = self.tile();
         Ok(indices.map(move |index| [index % rows, index / rows]))
     }
 }
 
-/// The index at which `threads` gives `thread`.
-pub(super) fn place_of(threads: &Layout, thread: i64) -> Result<i64, Error> {
+/// Which of the threads that `threads` numbers has the number `thread`.
+pub(super) fn index_of_thread(threads: &Layout, thread: i64) -> Result<i64, Error> {
     let chain = Chain::from(Layout::tuple(vec![threads.clone()])?);
     let place = chain.inverse(thread..thread.saturating_add(1))?.coordinate(thread);
     place

@@ -54,15 +54,15 @@ impl Owners {
         {
             return Err(Error::TooLarge);
         }
-        let offsets: Vec<_> = (0..values.size()).map(|value| values.at(value)).collect();
+        let offsets: Vec<_> = (0..values.size()).map(|value| operand.value_part(value)).collect();
         let (mut teams, mut entries) = (Vec::new(), Vec::new());
         for leader in (0..leaders.size()).map(|index| leaders.at(index)) {
-            let (first, team) = (threads.at(leader), teams.len() as u32);
+            let (first, team) = (operand.thread_part(leader), teams.len() as u32);
             entries.extend(
                 offsets
                     .iter()
                     .zip(0..)
-                    .map(|(offset, value)| [(first + offset) as u32, team, value]),
+                    .map(|(&offset, value)| [operand.join(first, offset) as u32, team, value]),
             );
             let mut numbers: Vec<_> = (0..members.size())
                 .map(|member| operand.threads().at(leader + members.at(member)))

@@ -1,8 +1,9 @@
 //! One thread's or one block's part of a layout. Its offset stays inside any swizzle.
 
 use super::Error;
-use super::operand::place_of;
-use crate::layout::{Chain, Coordinate, Grouping, Layout, Stage, Tiler};
+use super::operand::index_of_thread;
+use crate::layout::index::coordinate_of;
+use crate::layout::{Chain, Coordinate, Grouping, Layout, Tiler};
 
 /// Rearranges the innermost layout of `chain`, and slices that at the coordinate given with it.
 pub(super) fn part(
@@ -17,9 +18,7 @@ pub(super) fn part(
             arranged.shape()
         )));
     }
-    let (open, offset) = arranged.slice(&coordinate)?;
-    let open = Chain::from(open.map_or_else(|| Layout::leaf(1, 0), Ok)?);
-    Ok(open.then(Stage::Offset(offset))?.then_all(whole.outer().iter().cloned())?)
+    Ok(whole.over_slice(arranged.slice(&coordinate)?)?)
 }
 
 /// `_` for each mode of `layout`, so that they come out as modes of their own.
@@ -56,8 +55,7 @@ pub fn local_partition(
     modes: &[usize],
 ) -> Result<Chain, Error> {
     let sizes: Vec<_> = threads.modes().iter().map(Layout::size).collect();
-    let mut rest = place_of(threads, thread)?;
-    let places: Vec<_> = sizes.iter().map(|size| (rest % size, rest /= size).0).collect();
+    let places: Vec<_> = coordinate_of(index_of_thread(threads, thread)?, &sizes).collect();
     let picked = |numbers: &[i64]| {
         modes.iter().filter_map(|&mode| numbers.get(mode).copied()).collect::<Vec<_>>()
     };

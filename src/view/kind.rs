@@ -1,6 +1,6 @@
 //! The views of a layout: their names, and which grid and figure each one makes.
 
-use super::{Error, Figure, Grid, Options};
+use super::{Crop, Error, Figure, Grid, Options};
 use crate::notation::Reading;
 
 /// What the cells of a drawing stand for.
@@ -34,15 +34,14 @@ impl View {
         self,
         reading: &Reading,
         options: &Options,
-        crop: Option<[i64; 2]>,
+        crop: Crop,
         is_linked: bool,
     ) -> Result<Figure, Error> {
-        let options = &Options { crop_to: crop, ..options.clone() };
         match self {
-            Self::Threads => Figure::threads(&reading.operands, options),
+            Self::Threads => Figure::cropped_threads(&reading.operands, options, crop),
             _ if is_linked => Figure::both(reading, options, self == Self::Memory),
-            Self::Memory => Figure::memory(reading, options),
-            Self::Logical => Figure::logical(reading, options),
+            Self::Memory => Figure::cropped_memory(reading, options, crop),
+            Self::Logical => Figure::cropped_logical(reading, options, crop),
         }
     }
 }

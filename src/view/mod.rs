@@ -1,36 +1,27 @@
 //! Layouts to cells. A view decides what each cell holds; a format only writes them.
+//!
+//! A *slot* is the room for one element in memory, and a *cell* is one box of a drawing, which may
+//! span several. A [`Grid`] makes its cells a *band* of rows at a time, so it can be of any size. A
+//! [`Figure`] is held whole, with colours and a legend, as one or more *panes* of cells. A *panel*
+//! is one 2-D slice of a layout that has more than two axes.
 
-mod band;
-mod banks;
-mod crop;
-mod drawn;
+mod content;
 mod error;
 mod figure;
-mod grid;
+pub(crate) mod grid;
 mod kind;
-mod label;
-mod logical;
-mod memory;
-mod paint;
-pub(crate) mod speller;
-mod spelt;
-pub(crate) mod text;
-mod threads;
+mod options;
 mod window;
 
+pub use content::{Content, Slot};
 pub use error::Error;
-pub use figure::{ColorBy, Figure};
-pub use grid::{Grid, Options};
+pub use figure::Figure;
+pub use grid::Grid;
 pub use kind::View;
+pub use options::{ColorBy, Options};
 pub use window::Window;
 
-pub(crate) use band::{Band, Cell, Scratch};
-pub(crate) use figure::{Axis, Link, Look, Mark, Pane};
-pub(crate) use grid::Frame;
-pub(crate) use label::{Label, Part};
-pub(crate) use logical::{panel_coordinate, plane};
-pub(crate) use paint::address;
-pub(crate) use threads::spell as spell_owners;
+pub(crate) use figure::{Axis, Crop, Look, Mark, Pane, Source, address, spell_owners};
 
 /// The most slots that one drawing may hold.
 pub const MAX_SLOTS: i64 = 1 << 32;

@@ -2,6 +2,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::Error;
+use crate::layout::index::{as_plane, from_plane};
 use crate::layout::{Chain, ceil_div};
 
 /// Some rows and columns of a grid. Either range may pass the grid's end.
@@ -35,15 +36,11 @@ impl Window {
 
     /// The coordinates that it covers on each axis of `chain`, if a cell is `vector` columns.
     pub(crate) fn coordinates(&self, chain: &Chain, vector: i64) -> Result<Vec<Range<i64>>, Error> {
-        let (height, width, panels) = super::plane(chain);
+        let ([height, width], panels) = as_plane(chain.extent(), 1);
         let Self { rows, columns, panels, .. } =
             self.on(chain).within(height, ceil_div(width, vector), panels)?;
         let columns = columns.start * vector..width.min(columns.end.saturating_mul(vector));
-        Ok([rows, columns]
-            .into_iter()
-            .skip(2_usize.saturating_sub(chain.rank()))
-            .chain(panels)
-            .collect())
+        Ok(from_plane(chain.rank(), [rows, columns], panels).collect())
     }
 
     /// The part that lies in a grid of this size, which must not be empty.

@@ -83,6 +83,27 @@ test("picking a thread lights its elements", async () => {
   assert.deepEqual(faults, []);
 });
 
+test("a thread's cells are found even where their labels leave it out", async () => {
+  const { page } = await open("tv((16,16):(1,1),(8,4))");
+  await page.fill("#thread", "15");
+  assert.equal(await detail(page), "Thread 15 has 16 cells.");
+});
+
+test("a slot's partners are all the elements that share it, in any block of a large tile", async () => {
+  const { page, faults } = await open("(40,40):(1,3)", "--view=memory");
+  await press(page, "ArrowDown", "v", ...Array(3).fill("ArrowRight"));
+  assert.equal(await detail(page), "Memory: offset 3 holds (0, 1)+1\nLogical: coordinate (0, 1) is at offset 3\nLogical: coordinate (3, 0) is at offset 3");
+  await press(page, ...Array(9).fill("ArrowDown"), ...Array(9).fill("ArrowRight"));
+  assert.equal(await detail(page), "Memory: offset 156 holds (39, 39)\nLogical: coordinate (39, 39) is at offset 156");
+  assert.deepEqual(faults, []);
+});
+
+test("a copy's source and destination show the same element", async () => {
+  const { page } = await open("SM75_U32x4_LDSM_N");
+  await press(page, "ArrowDown");
+  assert.match(await detail(page), /^S: .* is held by T0 V0\nD: .* is held by T0 V0$/);
+});
+
 test("a comparison shows both sides of a cell", async () => {
   const { page } = await open("compare", "(2,2):(1,2)", "(2,2):(2,1)");
   await press(page, "ArrowDown", "ArrowDown");

@@ -3,13 +3,11 @@
 use std::iter::Sum;
 
 use super::Error;
+use crate::gpu::address::{SECTOR, bank, word};
 use crate::gpu::{self, Arch, Direction, Instruction, Rule, Space};
 
 /// The address of a lane that gives none.
 pub(crate) const INACTIVE: i64 = i64::MIN;
-
-/// The bytes in a sector of global memory.
-pub(crate) const SECTOR: i64 = 32;
 
 const MAX_LANES: usize = 64;
 
@@ -69,7 +67,7 @@ impl Service {
 
     /// The bank at which a piece starts. Pieces are aligned, so two that share a bank share this one.
     pub fn bank(&self, address: i64) -> usize {
-        (address >> 2) as usize & (self.banks - 1)
+        bank(address, self.banks as i64) as usize
     }
 
     /// How many different words each bank must serve for these lanes.
@@ -77,8 +75,8 @@ impl Service {
         let (mut loads, mut words, mut count) = ([0; MAX_LANES], [0; MAX_LANES], 0);
         for address in phase.iter().map(|&lane| addresses[lane]).filter(|&it| it != INACTIVE) {
             let load = &mut loads[self.bank(address)];
-            if *load == 0 || !words[..count].contains(&(address >> 2)) {
-                (words[count], count, *load) = (address >> 2, count + 1, *load + 1);
+            if *load == 0 || !words[..count].contains(&word(address)) {
+                (words[count], count, *load) = (word(address), count + 1, *load + 1);
             }
         }
         loads

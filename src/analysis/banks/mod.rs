@@ -13,7 +13,7 @@ pub use crate::gpu::{Arch, Space};
 pub use cost::Cost;
 pub use error::Error;
 
-pub(crate) use cost::{INACTIVE, Meter, SECTOR};
+pub(crate) use cost::{INACTIVE, Meter};
 pub(super) use trace::MAX_VISITS;
 
 use super::descriptor::Verdict;

@@ -2,6 +2,7 @@
 
 use super::cost::INACTIVE;
 use super::{Buffer, Error};
+use crate::gpu::address::bit_address;
 use crate::layout::{self, IntTuple};
 
 /// The most elements in the part of a tile that is walked, and the most addresses in an access.
@@ -68,7 +69,7 @@ impl Trace {
             is_inside &= element.is_some();
             is_contiguous &= element.is_none_or(|(_, offset)| offset == expected);
         }
-        let bit = i128::from(first) * i128::from(buffer.bits) + 8 * i128::from(buffer.base);
+        let bit = bit_address(first, buffer.bits, buffer.base);
         let alignment = 8 * (self.bytes as u64).next_power_of_two();
         if !is_contiguous || bit as u64 & (alignment - 1) != 0 {
             return Err(Error::BrokenVector {

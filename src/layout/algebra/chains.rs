@@ -1,6 +1,6 @@
 //! The algebra on chains.
 
-use crate::layout::{Chain, Error, Layout, Stage, Swizzle};
+use crate::layout::{Chain, Coordinate, Error, Layout, Stage, Swizzle};
 
 impl Chain {
     /// Changes the innermost layout and keeps the other stages. A cropped chain counts at its
@@ -11,6 +11,21 @@ impl Chain {
     ) -> Result<Chain, Error> {
         let whole = self.uncropped()?;
         Chain::from(change(whole.inner())?).then_all(whole.outer().iter().cloned())
+    }
+
+    /// The modes that `coordinate` leaves open, or one element if it leaves none. The slice's offset
+    /// stays inside the other stages.
+    ///
+    /// Law: `slice(coordinate)(c) = self(coordinate with c in its open places)`.
+    pub fn slice(&self, coordinate: &Coordinate) -> Result<Chain, Error> {
+        let whole = self.uncropped()?;
+        whole.over_slice(whole.inner().slice(coordinate)?)
+    }
+
+    /// The outer stages over what [`Layout::slice`] gave. This chain must not be cropped.
+    pub(crate) fn over_slice(&self, (open, offset): (Option<Layout>, i64)) -> Result<Chain, Error> {
+        let open = Chain::from(open.map_or_else(|| Layout::leaf(1, 0), Ok)?);
+        open.then(Stage::Offset(offset))?.then_all(self.outer().iter().cloned())
     }
 
     /// [`Layout::upcast`], with each swizzle moved to match.

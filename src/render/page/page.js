@@ -1,17 +1,26 @@
 // Draws a figure on a canvas, and answers the pointer and the keyboard.
 
 /** @typedef {{name: string, labels: string[], blocks: number[]}} Axis */
-/** @typedef {{kind: string, first: string, row: string, cell: number}} Link */
+/**
+ * A list of numbers in blocks: each block's first number, and which pattern of distances from that it uses.
+ * @typedef {{block: number, firsts: string[], uses: number[], patterns: string[]}} Packed
+ */
+/**
+ * What a pane's cells stand for. `slots` are in address order from `first`, and `offsets` has a number for each element;
+ * both have `row` of them in a row and `cell` in a cell. `owners` has a number for each cell, which picks one of `groups`;
+ * a group lists the first thread of each of its `teams`.
+ * @typedef {{kind: string, first: string, row: string | number, cell: number, numbers: Packed, teams: number[][], groups: number[][]}} Data
+ */
 /**
  * A pane as it arrives, and then where it lies: `box` is its x and y, and its cells' width and height.
  * @typedef {{title: string, place: number[], stretch: number[], rows: Axis, columns: Axis, ruler: string[],
- *   widest: number, texts: string[], looks: string, link: Link,
- *   box: number[], cells: string[][], image: HTMLCanvasElement}} Pane
+ *   widest: number, texts: string[], looks: string, data: Data, twin: number | null,
+ *   box: number[], cells: string[][], numbers: ReturnType<typeof unpack>, image: HTMLCanvasElement}} Pane
  */
 /** @typedef {{pane: Pane, row: number, column: number}} Spot */
 /**
  * @typedef {{caption: string, colors: string[], meaning: string, legend: string[][], remarks: string[],
- *   addressing: {bits: number, base: string} | null, panes: Pane[]}} Figure
+ *   addressing: {bits: number, base: string, banks: number, bankBytes: number} | null, panes: Pane[]}} Figure
  */
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement & HTMLCanvasElement} */ (document.getElementById(id));
@@ -21,6 +30,8 @@ const figure = JSON.parse(byId("figure").textContent ?? "");
 const { panes } = figure;
 const [picture, overlay, picker] = [byId("picture"), byId("overlay"), byId("thread")];
 const [UNUSED, FADED, OVERHANG, SHARED, PICKED] = [1, 2, 3, 4, 5];
+/** The most partners of one cell that are framed. A stride of 0 can give it a million. */
+const MAX_PARTNERS = 1024;
 const FONT = getComputedStyle(document.body).fontFamily;
 /** The room round each pane for its axes, in pixels at any zoom. */
 const GUTTER = { x: 36 + 7 * Math.max(...panes.map((pane) => pane.rows.labels.at(-1)?.length ?? 0)), y: 64 };
@@ -142,71 +153,98 @@ function draw() {
   highlight();
 }
 
-/** The offsets that a cell stands for, as ranges. @param {Spot} spot */
-function offsetsOf(spot) {
-  const { kind, first, row, cell } = spot.pane.link;
-  if (kind === "slots") {
-    const start = BigInt(first) + BigInt(spot.row) * BigInt(row) + BigInt(spot.column * cell);
-    return [[start, start + BigInt(cell - 1)]];
+/** Reads packed numbers, and finds them, without unpacking them all. @param {Packed} packed */
+function unpack({ block, firsts, uses, patterns }) {
+  const starts = firsts.map(BigInt);
+  /** @type {bigint[][]} */
+  const parsed = [];
+  /** @type {number[][]} */
+  const sorted = [];
+  const pattern = (/** @type {number} */ use) => (parsed[use] ??= patterns[use].split(" ").map(BigInt));
+  const at = (/** @type {number} */ index) => starts[Math.floor(index / block)] + pattern(uses[Math.floor(index / block)])[index % block];
+  /** The indices of the numbers from `low` to `high`. @param {bigint} low @param {bigint} high */
+  function* within(low, high) {
+    for (const [k, use] of uses.entries()) {
+      const distances = pattern(use);
+      const order = (sorted[use] ??= [...distances.keys()].sort((a, b) => Number(distances[a] - distances[b])));
+      let [next, end] = [0, order.length];
+      while (next < end) {
+        const middle = (next + end) >> 1;
+        [next, end] = starts[k] + distances[order[middle]] < low ? [middle + 1, end] : [next, middle];
+      }
+      for (; next < order.length && starts[k] + distances[order[next]] <= high; next++) yield k * block + order[next];
+    }
   }
-  const words = kind.endsWith("owners") ? [] : textOf(spot).split(" ");
-  return words.map((word) => word.split("..").map(BigInt)).map((ends) => [ends[0], ends[ends.length - 1]]);
+  return { at, within };
+}
+
+/** The offsets of a cell's slots, or of its elements. @param {Spot} spot @returns {bigint[]} */
+function offsetsOf({ pane, row, column }) {
+  const { kind, first, cell } = pane.data;
+  if (kind === "slots") {
+    const start = BigInt(first) + BigInt(row) * BigInt(pane.data.row) + BigInt(column * cell);
+    return Array.from({ length: cell }, (_, k) => start + BigInt(k));
+  }
+  const width = Number(pane.data.row);
+  const length = kind === "offsets" ? Math.min(cell, width - column * cell) : 0;
+  return Array.from({ length }, (_, k) => pane.numbers.at(row * width + column * cell + k));
+}
+
+/** The cells of `pane` that have any of the offsets of `spot`, which is in the other view. @param {Pane} pane @param {Spot} spot */
+function* sharing(pane, spot) {
+  const [offsets, { kind, first, row, cell }] = [offsetsOf(spot), pane.data];
+  if (kind === "slots") {
+    for (const distance of offsets.map((offset) => offset - BigInt(first))) {
+      const found = { pane, row: Number(distance / BigInt(row)), column: Math.floor(Number(distance % BigInt(row)) / cell) };
+      if (distance >= 0 && found.row < pane.image.height && found.column < pane.image.width) yield found;
+    }
+  } else {
+    for (const index of pane.numbers.within(offsets[0], offsets[offsets.length - 1])) {
+      yield { pane, row: Math.floor(index / Number(row)), column: Math.floor((index % Number(row)) / cell) };
+    }
+  }
 }
 
 /** The cells elsewhere that hold the same elements. @param {Spot} spot @returns {Spot[]} */
 function partnersOf(spot) {
-  const others = panes.filter((pane) => pane !== spot.pane);
-  const { kind } = spot.pane.link;
-  if (kind === "place" || kind === "paired-owners") {
-    const isTwin = (/** @type {Pane} */ pane) => pane.title.slice(1) === spot.pane.title.slice(1) && pane.looks.length === spot.pane.looks.length;
-    return others.filter(isTwin).map((pane) => ({ ...spot, pane }));
-  } else if (kind === "offsets") {
-    return others.filter((pane) => pane.link.kind === "slots").flatMap((pane) => {
-      const place = (/** @type {bigint} */ offset) => {
-        const [distance, row] = [offset - BigInt(pane.link.first), BigInt(pane.link.row)];
-        return { pane, row: distance < 0 ? -1 : Number(distance / row), column: Math.floor(Number(distance % row) / pane.link.cell) };
-      };
-      return offsetsOf(spot).flat().map(place).filter(({ row, column }) => row >= 0 && row < pane.image.height && column < pane.image.width);
-    });
+  if (spot.pane.twin !== null) return [{ ...spot, pane: panes[spot.pane.twin] }];
+  /** @type {Map<string, Spot>} */
+  const partners = new Map();
+  for (const [index, pane] of panes.entries()) {
+    for (const found of pane.data.kind === spot.pane.data.kind ? [] : sharing(pane, spot)) {
+      if (partners.set(`${index} ${found.row} ${found.column}`, found).size >= MAX_PARTNERS) return [...partners.values()];
+    }
   }
-  // A slot's text names its coordinates, each perhaps a range along one axis.
-  const coordinates = kind === "slots" ? [...textOf(spot).matchAll(/\((.*?)\)/g)] : [];
-  return coordinates.flatMap((match) => {
-    const axes = match[1].split(", ").map((part) => part.split("..").map(Number));
-    const [rows, columns, ...further] = axes.length === 1 ? [[0], axes[0]] : axes;
-    const within = (/** @type {number} */ low, high = low, /** @type {number[]} */ ends) => low <= ends[ends.length - 1] && ends[0] <= high;
-    const covering = (/** @type {Axis} */ { labels }, /** @type {number[]} */ ends) => {
-      const span = labels.length > 1 ? Number(labels[1]) - Number(labels[0]) : spot.pane.link.cell;
-      return labels.flatMap((label, k) => (within(Number(label), Number(label) + span - 1, ends) ? [k] : []));
-    };
-    const isPanel = (/** @type {Pane} */ pane) => (pane.title.match(/\d+/g) ?? []).every((at, k) => within(Number(at), undefined, further[k]));
-    return others.filter(isPanel).flatMap((pane) => covering(pane.rows, rows).flatMap((row) => covering(pane.columns, columns).map((column) => ({ pane, row, column }))));
-  });
+  return [...partners.values()];
 }
 
-/** Whether `T0,32,..,224 V1; T5..7 V2` names this thread. @param {string} text @param {number} thread */
-function namesThread(text, thread) {
-  return [...text.matchAll(/T(\S+)/g)].some(([, list]) => {
-    const [first, second, dots, last] = list.split(",").map((part) => (part === ".." ? NaN : parseInt(part)));
-    if (Number.isNaN(dots)) return thread >= first && thread <= last && (thread - first) % (second - first) === 0;
-    return list.split(",").map((part) => part.split("..").map(Number)).some((ends) => ends[0] <= thread && thread <= ends[ends.length - 1]);
-  });
+/** The first thread of each team that holds some element of a cell. @param {Spot} spot */
+function teamsOf({ pane, row, column }) {
+  return pane.data.kind === "owners" ? pane.data.groups[Number(pane.numbers.at(row * pane.image.width + column))] : [];
+}
+
+/** Every cell of `pane` in which this thread holds an element. @param {Pane} pane @param {number} thread */
+function cellsOf(pane, thread) {
+  const team = pane.data.teams.find((threads) => threads.includes(thread))?.[0] ?? -1;
+  const spots = pane.rows.labels.flatMap((_, row) => pane.columns.labels.map((_, column) => ({ pane, row, column })));
+  return spots.filter((spot) => teamsOf(spot).includes(team));
 }
 
 /** @param {Spot} spot */
 function describe(spot) {
   const { pane, row, column } = spot;
-  const [start] = offsetsOf(spot)[0] ?? [];
+  const [start] = offsetsOf(spot);
   const place = `(${pane.rows.labels[row]}, ${pane.columns.labels[column]})`;
-  if (pane.link.kind === "lanes") {
+  if (pane.data.kind === "lanes") {
     const asks = textOf(spot) ? `asks for byte ${textOf(spot)}` : "asks for nothing";
     return `${pane.title}: lane ${pane.rows.labels[row]} ${asks} in ${pane.columns.name} ${pane.columns.labels[column]}`;
   }
-  const what = pane.link.kind === "slots" ? `offset ${start} holds ${textOf(spot) || "nothing"}`
+  const what = pane.data.kind === "slots" ? `offset ${start} holds ${textOf(spot) || "nothing"}`
     : start === undefined ? `${place} is held by ${textOf(spot) || "no thread"}` : `coordinate ${place} is at offset ${textOf(spot)}`;
   if (start === undefined || !figure.addressing) return `${pane.title}: ${what}`;
-  const byte = ((start * BigInt(figure.addressing.bits)) >> 3n) + BigInt(figure.addressing.base);
-  return `${pane.title}: ${what}, byte ${byte}, bank ${(byte >> 2n) & 31n}`;
+  const { bits, base, banks, bankBytes } = figure.addressing;
+  const byte = ((start * BigInt(bits)) >> 3n) + BigInt(base);
+  return `${pane.title}: ${what}, byte ${byte}, bank ${(byte & BigInt(banks * bankBytes - 1)) / BigInt(bankBytes)}`;
 }
 
 function highlight() {
@@ -224,15 +262,14 @@ function highlight() {
 }
 
 function pickThread() {
-  const everySpot = (/** @type {Pane} */ pane) => pane.rows.labels.flatMap((_, row) => pane.columns.labels.map((_, column) => ({ pane, row, column })));
-  state.lit = picker.value === "" ? [] : panes.flatMap(everySpot).filter((spot) => namesThread(textOf(spot), Number(picker.value)));
+  state.lit = picker.value === "" ? [] : panes.flatMap((pane) => cellsOf(pane, Number(picker.value)));
   highlight();
 }
 
 /** Pins the current cell, and picks its first thread. @param {boolean} isPinned */
 function pin(isPinned) {
   state.isPinned = isPinned && state.spot !== null;
-  picker.value = (state.isPinned && state.spot && textOf(state.spot).match(/T(\d+)/)?.[1]) || "";
+  picker.value = state.isPinned && state.spot ? String(teamsOf(state.spot)[0] ?? "") : "";
   pickThread();
 }
 
@@ -313,8 +350,8 @@ document.onkeydown = (event) => {
 picker.oninput = pickThread;
 window.onresize = draw;
 
-for (const pane of panes) Object.assign(pane, { cells: [], image: rasterize(pane) });
-byId("picker").hidden = !panes[0].link.kind.endsWith("owners");
+for (const pane of panes) Object.assign(pane, { cells: [], numbers: pane.data.numbers && unpack(pane.data.numbers), image: rasterize(pane) });
+byId("picker").hidden = panes[0].data.kind !== "owners";
 byId("caption").textContent = figure.caption;
 byId("legend").append(figure.meaning);
 for (const [letter, label] of figure.legend) {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::cost::INACTIVE;
 use super::trace::{MAX_VISITS, Trace};
 use super::{Buffer, Error};
+use crate::layout::index::{as_plane, coordinate_within, place_of};
 use crate::layout::{self, ceil_div};
 use crate::thread::{Access, Instruction, Pattern};
 
@@ -113,8 +114,7 @@ fn listed(
                 let is_inside =
                     ranges.iter().zip(&coordinate).all(|(range, at)| range.contains(at));
                 let offset = chain.offset(&coordinate).ok().filter(|_| is_inside)?;
-                let axes = coordinate.iter().zip(chain.extent());
-                Some((axes.fold(0, |place, (at, size)| place * size + at), offset))
+                Some((place_of(coordinate, chain.extent()), offset))
             };
             if start.len() != chain.rank() {
                 return Err(layout::Error::WrongRank {
@@ -143,15 +143,10 @@ impl<'a> Walk<'a> {
         if count > MAX_VISITS {
             return Err(Error::TooLarge);
         }
-        let mut offsets = vec![0; count as usize];
-        chain.map_of(&ranges).fill(0, &mut offsets);
-        let (mut size, mut along) = match lengths[..] {
-            [_, _, ..] => (
-                lengths,
-                buffer.chain.axes_by_step().into_iter().find(|&axis| axis < 2).unwrap_or(1),
-            ),
-            _ => (vec![1, count], 1),
-        };
+        let (offsets, (plane, further)) = (chain.offsets_within(&ranges), as_plane(&lengths, 1));
+        let mut size = [&plane, further].concat();
+        let in_plane = chain.axes_by_step().into_iter().find(|&axis| axis < 2);
+        let mut along = in_plane.filter(|_| chain.rank() > 1).unwrap_or(1);
         let mut steps: Vec<i64> =
             (1..=size.len()).map(|next| size[next..].iter().product()).collect();
         let (panels, giving) = (steps[1], giving(buffer, access));
@@ -178,16 +173,11 @@ impl<'a> Walk<'a> {
     }
 
     /// From an index in the window to one in the whole layout.
-    fn place(&self, mut index: i64) -> i64 {
+    fn place(&self, index: i64) -> i64 {
         if self.buffer.window.is_empty() {
             return index;
         }
-        let (mut place, mut weight) = (0, 1);
-        for (range, size) in self.ranges.iter().zip(self.buffer.chain.extent()).rev() {
-            place += (range.start + index % (range.end - range.start)) * weight;
-            (index, weight) = (index / (range.end - range.start), weight * size);
-        }
-        place
+        place_of(coordinate_within(&self.ranges, index), self.buffer.chain.extent())
     }
 
     /// In each panel, consecutive lanes take the pieces that start at the spots of each run. A run

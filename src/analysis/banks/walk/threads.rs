@@ -101,7 +101,7 @@ impl Walk<'_> {
         for thread in 0..operand.threads().size() {
             let number = operand.threads().at(thread) as usize;
             warps.entry(number / lanes).or_insert(vec![None; lanes])[number % lanes] =
-                gives[number % lanes].then(|| operand.layout().modes()[0].at(thread));
+                gives[number % lanes].then(|| operand.thread_part(thread));
         }
         let repeats: Vec<_> = self.size.iter().zip(shape).map(|(&a, &b)| ceil_div(a, b)).collect();
         let count = self.buffer.elements_in(bytes)? as usize;
@@ -130,7 +130,9 @@ impl Walk<'_> {
                         Some(first) => {
                             self.take(
                                 &mut trace,
-                                piece.iter().map(|value| locate(start + first + value)),
+                                piece
+                                    .iter()
+                                    .map(|&value| locate(start + operand.join(*first, value))),
                             )?;
                         }
                         None => trace.skip(),
@@ -147,5 +149,5 @@ fn values_of(operand: &Operand) -> Result<Vec<i64>, Error> {
     if operand.layout().size() > MAX_VISITS {
         return Err(Error::TooLarge);
     }
-    Ok((0..operand.values()).map(|value| operand.layout().modes()[1].at(value)).collect())
+    Ok((0..operand.values()).map(|value| operand.value_part(value)).collect())
 }

@@ -41,19 +41,17 @@ pub(super) fn measure(figure: Option<&Figure>, pane: &Pane, between: usize) -> M
 }
 
 /// Each pane's block at its place. Every line of a block must be as wide as the block.
-pub(super) fn collage(figure: &Figure, blocks: &[Block]) -> Block {
+pub(super) fn side_by_side(figure: &Figure, blocks: &[Block]) -> Block {
     const GAP: usize = 4;
-    let placed = || figure.panes.iter().map(|pane| pane.place).zip(blocks);
-    let count = |axis: usize| placed().map(|(place, _)| place[axis] + 1).max().unwrap_or(0);
-    let (mut widths, mut rows) = (vec![0; count(1)], vec![vec![None; count(1)]; count(0)]);
-    for ([row, column], block) in placed() {
-        widths[column] = block.width.max(widths[column]);
+    let [widths, heights] = figure.tracks(blocks.iter().map(|it| [it.width, it.lines.len()]));
+    let mut rows = vec![vec![None; widths.len()]; heights.len()];
+    for (&Pane { place: [row, column], .. }, block) in figure.panes.iter().zip(blocks) {
         rows[row][column] = Some(block);
     }
     let mut lines = Vec::new();
-    for row in rows {
+    for (row, height) in rows.into_iter().zip(heights) {
         lines.extend((!lines.is_empty()).then(String::new));
-        for index in 0..row.iter().flatten().map(|block| block.lines.len()).max().unwrap_or(0) {
+        for index in 0..height {
             let (mut line, mut owed) = (String::new(), 0);
             for (block, width) in row.iter().zip(&widths) {
                 if let Some((text, block)) =

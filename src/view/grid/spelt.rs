@@ -1,6 +1,6 @@
 //! Numbers that are spelt ahead of time, and the quickest way to write labels from them.
 
-use super::text::{Cursor, Piece};
+use super::buffer::{Cursor, Piece};
 
 /// The text of each of some consecutive numbers.
 pub(super) struct Spelt {

@@ -1,16 +1,15 @@
 //! The logical view: coordinates in a grid, each naming its offset.
 
-use std::ops::Range;
-
-use super::grid::Cut;
-use super::{Error, Frame, Grid, Label, Options};
+use super::{Cut, Frame, Grid, Label};
+use crate::layout::index::as_plane;
 use crate::layout::{Chain, Stage, ceil_div};
+use crate::view::{Error, Options};
 
 impl Grid {
     /// Coordinates in a grid, each naming its offset. Rank 1 is one row, and each coordinate of the
     /// axes past the second has a panel.
     pub fn logical(chain: &Chain, options: &Options) -> Result<Self, Error> {
-        let ((rows, columns, panels), vector) = (plane(chain), options.vector()?);
+        let (([rows, columns], panels), vector) = (as_plane(chain.extent(), 1), options.vector()?);
         let mut window =
             options.window.on(chain).within(rows, ceil_div(columns, vector), panels)?;
         let panels = std::mem::take(&mut window.panels);
@@ -24,11 +23,8 @@ impl Grid {
             panels.iter().cloned().chain(plane.map(|axis| 0..chain.extent()[axis])).collect();
         let map =
             chain.clone().permute(&panels_first)?.then(Stage::Offset(-lowest))?.map_of(&ranges);
-        let blocks = if chain.rank() == 1 {
-            [rows, block(chain, 0)]
-        } else {
-            [0, 1].map(|axis| block(chain, axis))
-        };
+        let blocks: Vec<_> = (0..chain.rank().min(2)).map(|axis| block(chain, axis)).collect();
+        let (blocks, _) = as_plane(&blocks, 1);
         Ok(Self {
             latest: 0.into(),
             cut,
@@ -41,16 +37,8 @@ impl Grid {
     }
 }
 
-/// The rows and columns of the logical view, and the extent of its panels.
-pub(crate) fn plane(chain: &Chain) -> (i64, i64, &[i64]) {
-    match chain.extent() {
-        [rows, columns, panels @ ..] => (*rows, *columns, panels),
-        _ => (1, chain.size(), &[]),
-    }
-}
-
 /// How many coordinates of `axis` pass before its second nested mode takes a step.
-pub(super) fn block(chain: &Chain, axis: usize) -> i64 {
+pub(in crate::view) fn block(chain: &Chain, axis: usize) -> i64 {
     let mut mode = &chain.inner().modes()[axis];
     while mode.as_leaf().is_none()
         && let Some(first) = mode.modes().iter().find(|part| part.size() > 1)
@@ -61,14 +49,4 @@ pub(super) fn block(chain: &Chain, axis: usize) -> i64 {
         mode = first;
     }
     mode.size()
-}
-
-/// The coordinates past the second of panel number `panel`, the last fastest.
-pub(crate) fn panel_coordinate(panels: &[Range<i64>], mut panel: i64) -> impl Iterator<Item = i64> {
-    (1..).zip(panels).map(move |(next, places)| {
-        let weight: i64 = panels[next..].iter().map(|later| later.end - later.start).product();
-        let place = places.start + panel / weight;
-        panel %= weight;
-        place
-    })
 }

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::grid::Cut;
-use super::{Error, Frame, Grid, Label, Options};
+use super::{Cut, Frame, Grid, Label};
 use crate::layout::{Chain, ceil_div};
+use crate::view::{Error, Options};
 
 impl Grid {
     /// Slots in address order, each naming its coordinate.

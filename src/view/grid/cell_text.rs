@@ -1,7 +1,7 @@
 //! The text of cells, which every textual format shares. Most of a large run is spent here.
 
+use super::buffer::{Cursor, Piece, Text, width};
 use super::spelt::{Alike, Spelt};
-use super::text::{Cursor, Piece, Text, width};
 use super::{Cell, Grid, Label, Part};
 
 /// How many of a part's numbers are spelt ahead of time.

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::collage::{Block, Measure, collage, measure};
+use super::side_by_side::{Block, Measure, measure, side_by_side};
 use crate::text::printable;
 use crate::view::{Figure, Look, Mark, Pane};
 
@@ -17,7 +17,7 @@ pub fn plain_figure(figure: &Figure, out: impl Write) -> io::Result<()> {
         figure.panes.iter().map(|pane| boxed(pane, measure(Some(figure), pane, 3))).collect();
     let mut out = BufWriter::new(out);
     writeln!(out, "{}\n", printable(&figure.title))?;
-    collage(figure, &blocks).lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    side_by_side(figure, &blocks).lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
     figure.remarks.iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
     out.flush()
 }
@@ -61,13 +61,16 @@ pub fn csv_figure(figure: &Figure, out: impl Write) -> io::Result<()> {
         figure.panes.iter().map(|pane| pane.columns.len()).max().unwrap_or(0),
     );
     for pane in &figure.panes {
-        let name = pane.title.split(':').next().filter(|_| figure.panes.len() > 1);
+        // A name may be the user's text, but cells are tilescope's own and have no quotes.
+        let name = (figure.panes.len() > 1).then(|| pane.name.replace('"', "\"\""));
         for row in 0..pane.rows.len() {
-            // Cells and names are tilescope's own text, with no quotes to escape.
             let cells =
                 pane.row(row).map(|(text, look)| if look.mark == Mark::Faded { "" } else { text });
-            let fields: Vec<_> =
-                name.into_iter().chain(cells.chain(std::iter::repeat("")).take(longest)).collect();
+            let fields: Vec<_> = name
+                .as_deref()
+                .into_iter()
+                .chain(cells.chain(std::iter::repeat("")).take(longest))
+                .collect();
             writeln!(out, "\"{}\"", fields.join("\",\""))?;
         }
     }

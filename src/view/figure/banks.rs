@@ -1,8 +1,8 @@
 //! The banks view: one instruction's lanes against the banks or sectors that they touch.
 
-use super::Figure;
-use super::figure::{Axis, Link, Look, Mark, Pane};
-use crate::analysis::banks::{Lane, SECTOR, Worst};
+use super::{Axis, Figure, Look, Mark, Pane, Source};
+use crate::analysis::banks::{Lane, Worst};
+use crate::gpu::address::SECTOR;
 
 impl Figure {
     /// A pane for each instruction, which comes with its access's name and its bytes a lane. With
@@ -11,7 +11,6 @@ impl Figure {
         let is_global = instructions.iter().any(|(.., worst)| worst.banks == 0);
         let pane = |(index, (name, bytes, worst)): (usize, &(&str, i64, &Worst))| Pane {
             place: if busiest_only { [index, 0] } else { [0, index] },
-            link: Link::Lanes,
             ..pane(name, *bytes, worst, busiest_only)
         };
         let caption = if is_global {
@@ -31,7 +30,7 @@ fn pane(name: &str, bytes: i64, worst: &Worst, busiest_only: bool) -> Pane {
         .iter()
         .filter(|lane| !busiest_only || lane.phase == worst.busiest.map(|[phase, _]| phase))
         .collect();
-    // A column is as many banks as one piece covers.
+    // A column is as many banks as one vector covers.
     let span = (bytes as u64).next_power_of_two().div_ceil(4) as i64;
     let column_of =
         |lane: &Lane| lane.bank.map_or(lane.address.div_euclid(SECTOR), |bank| bank as i64 / span);
@@ -44,11 +43,13 @@ fn pane(name: &str, bytes: i64, worst: &Worst, busiest_only: bool) -> Pane {
         _ => column.to_string(),
     };
     let axis = |name: &str, labels| Axis { name: name.into(), labels, span: 1, blocks: Vec::new() };
-    let mut pane = Pane::new(
-        format!("{name}: instruction {}", worst.index),
+    let axes = [
         axis("lane", lanes.iter().map(|lane| lane.number.to_string()).collect()),
         axis(if worst.banks == 0 { "sector" } else { "bank" }, columns.iter().map(label).collect()),
-    );
+    ];
+    let place = |lane: &&Lane| (columns.partition_point(|&it| it < column_of(lane)), lane.address);
+    let mut pane = Pane::new(name.into(), axes, Source::Lanes(lanes.iter().map(place).collect()));
+    pane.title = format!("{name}: instruction {}", worst.index);
     for lane in lanes {
         let look = Look::new(
             lane.phase.map(|phase| phase as i64),

@@ -1,5 +1,13 @@
 //! Slots cut into cells, rows and panels.
 
+mod band;
+pub(crate) mod buffer;
+pub(crate) mod cell_text;
+mod label;
+mod logical;
+mod memory;
+mod spelt;
+
 use std::convert::identity;
 use std::fmt;
 use std::ops::Range;
@@ -8,77 +16,15 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use rayon::prelude::*;
 
-use super::{Band, Cell, Error, Label, MAX_SLOTS, MAX_VECTOR, Scratch, Window};
+pub(crate) use band::{Band, Cell, Scratch};
+pub(crate) use label::{Label, Part};
+pub(super) use logical::block;
+
+use super::{Content, Error, MAX_SLOTS, Slot, Window};
 use crate::layout::{Collisions, Slots, ceil_div};
 
 /// The slots in a band: enough to make a task's overhead vanish, and few enough to stay in cache.
 const BAND: i64 = 1 << 14;
-
-/// How to cut a layout into a [`Grid`].
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// For the memory view: the slots in a row, then the rows between blank lines. What is left
-    /// out is taken from 16,8.
-    pub output_shape: Vec<i64>,
-    /// If it is given, a row of the memory view is by default one 128-byte row of banks.
-    pub element_bits: Option<u32>,
-    /// The slots in a cell.
-    pub vectorize: i64,
-    /// The rows and columns to draw.
-    pub window: Window,
-    /// For a figure: what its colours stand for. Each view has its own default.
-    pub color_by: Option<super::ColorBy>,
-    /// For a figure: a thread whose elements are marked.
-    pub thread: Option<i64>,
-    /// For a figure: a coordinate that is marked.
-    pub at: Option<Vec<i64>>,
-    /// For a figure: the most rows and columns of cells to show. It says so if it has more.
-    pub crop_to: Option<[i64; 2]>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            output_shape: Vec::new(),
-            element_bits: None,
-            vectorize: 1,
-            window: Window::default(),
-            color_by: None,
-            thread: None,
-            at: None,
-            crop_to: None,
-        }
-    }
-}
-
-impl Options {
-    pub(crate) fn vector(&self) -> Result<i64, Error> {
-        let vector = self.vectorize;
-        if (1..=MAX_VECTOR).contains(&vector) { Ok(vector) } else { Err(Error::Vector(vector)) }
-    }
-
-    /// The slots in a row of the memory view, and the rows in a group.
-    pub(crate) fn shape(&self) -> Result<[i64; 2], Error> {
-        let vector = self.vector()?;
-        let [width, group] = match self.output_shape[..] {
-            [] => [
-                ceil_div(
-                    self.element_bits.map_or(16, |bits| (1024 / bits.max(1)).max(1).into()),
-                    vector,
-                ) * vector,
-                8,
-            ],
-            [width @ (1..)] => [width, 8],
-            [width @ (1..), group @ (1..)] => [width, group],
-            _ => return Err(Error::OutputShape(self.output_shape[..].into())),
-        };
-        if width % vector == 0 {
-            Ok([width, group])
-        } else {
-            Err(Error::VectorSplitsRow { vector, width })
-        }
-    }
-}
 
 /// What stands round the cells.
 #[derive(Clone, Debug)]
@@ -92,7 +38,7 @@ pub(crate) enum Frame {
 
 /// Where the drawn slots lie in a sequence of them.
 #[derive(Clone, Debug)]
-pub(super) struct Cut {
+struct Cut {
     /// The length of the sequence. The last row may be short.
     len: i64,
     row_len: i64,
@@ -153,6 +99,15 @@ impl Cut {
         start.min(self.len)..(start + self.width(columns)).min(self.len)
     }
 
+    /// The slots of one cell, if it is drawn.
+    fn cell(&self, panel: usize, row: usize, column: usize) -> Option<Range<i64>> {
+        let below = |place: usize, end: i64| i64::try_from(place).ok().filter(|&place| place < end);
+        let (rows, columns) = (self.window_rows(), &self.window.columns);
+        let line = below(panel, self.lines() / rows)? * rows + below(row, rows)?;
+        let column = columns.start + below(column, columns.end - columns.start)?;
+        Some(self.slots(line, &(column..column + 1))).filter(|slots| !slots.is_empty())
+    }
+
     /// Whether each row is drawn whole, so that a band is one stretch of slots.
     pub fn is_unbroken(&self) -> bool {
         self.width(&self.window.columns) == self.row_len
@@ -178,20 +133,39 @@ impl Cut {
 
 /// A layout as rows of cells. It makes bands of them on demand and is never stored whole.
 pub struct Grid {
-    pub(super) cut: Cut,
+    cut: Cut,
     pub(crate) label: Label,
     pub(crate) frame: Frame,
     /// Those in each band that has been made. It is empty if there can be none.
-    pub(super) collisions: Vec<OnceLock<Collisions>>,
+    collisions: Vec<OnceLock<Collisions>>,
     /// Whether every cell is known to be a run, without looking.
-    pub(super) is_all_runs: bool,
+    is_all_runs: bool,
     /// Fills in the slots that start at a place in the sequence.
-    pub(super) source: Box<dyn Fn(i64, Slots<'_>) + Send + Sync>,
+    source: Box<dyn Fn(i64, Slots<'_>) + Send + Sync>,
     /// The band that was last made.
-    pub(super) latest: AtomicI64,
+    latest: AtomicI64,
 }
 
 impl Grid {
+    /// What one cell stands for, if there is such a cell. Each number counts from the first that is
+    /// drawn, and only a logical view of more than two axes has more than one panel.
+    pub fn cell(&self, panel: usize, row: usize, column: usize) -> Option<Content> {
+        let slots = self.cut.cell(panel, row, column)?;
+        let mut firsts = vec![0; (slots.end - slots.start) as usize];
+        let mut others = vec![0; if self.collisions.is_empty() { 0 } else { firsts.len() }];
+        (self.source)(slots.start, Slots { firsts: &mut firsts, others: &mut others });
+        let slot = |(index, &value): (usize, &i64)| Slot {
+            coordinate: (value >= 0).then(|| self.label.numbers(value).collect()),
+            others: others.get(index).copied().unwrap_or(0),
+        };
+        Some(match self.frame {
+            Frame::Bars { .. } => Content::Slots(firsts.iter().enumerate().map(slot).collect()),
+            Frame::Boxes { .. } => {
+                Content::Offsets(firsts.iter().flat_map(|&it| self.label.numbers(it)).collect())
+            }
+        })
+    }
+
     /// The collisions in the slots drawn. Only the memory view of strides that overlap has any, and
     /// counting them then takes a pass over whatever part of the grid has not been drawn.
     pub fn collisions(&self) -> Collisions {

@@ -1,17 +1,21 @@
 //! The threads view: each element naming the threads that hold it, and as which value.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use super::crop::ways_to_see_more;
-use super::figure::{Axis, COLORS, Link, Look, Mark, Pane};
-use super::{ColorBy, Error, Figure, Options};
+use super::{Axis, COLORS, Crop, Figure, Look, Mark, Pane, Source};
 use crate::layout::ceil_div;
 use crate::message::{Message, Setting, message};
 use crate::thread::{Operand, Owner, Owners, Role};
+use crate::view::{ColorBy, Error, Options};
 
 impl Figure {
-    /// One operand; or A, B and C with their shared axes lined up; or a source beside its destination.
-    pub fn threads(operands: &[Operand], options: &Options) -> Result<Self, Error> {
+    pub(in crate::view) fn cropped_threads(
+        operands: &[Operand],
+        options: &Options,
+        crop: Crop,
+    ) -> Result<Self, Error> {
         let is_mma = operands.len() > 1 && operands[0].mma.is_some();
         let warp = operands.first().map_or(32, |operand| operand.archs.lanes() as i64);
         let by = options.color_by.unwrap_or(ColorBy::Thread);
@@ -29,14 +33,13 @@ impl Figure {
         for (index, operand) in operands.iter().enumerate() {
             let role = operand.mma.as_ref().map(|&(role, _)| role).filter(|_| is_mma);
             let is_transposed = role == Some(Role::B);
-            let pane = match pane(operand, is_transposed, options, number, &mut remarks) {
+            let pane = match pane(operand, is_transposed, options, crop, number, &mut remarks) {
                 Err(Error::WindowOutside { .. }) if is_mma => {
                     Err(Error::WindowMissesOperand(operand.name))
                 }
                 pane => pane,
             }?;
             panes.push(Pane {
-                link: Link::Owners { is_paired: operands.len() > 1 && !is_mma },
                 place: role.map_or([0, index], |role| [[1, 0], [0, 1], [1, 1]][role as usize]),
                 ..pane
             });
@@ -50,16 +53,40 @@ impl Figure {
             Mark::Picked => "asked for",
             _ => "the others",
         };
-        Ok(Self {
-            remarks,
-            ..Self::new(
-                caption,
-                panes,
-                format!("{by} mod {COLORS}"),
-                |color| color.to_string(),
-                mark,
-            )
-        })
+        let colors = format!("{by} mod {COLORS}");
+        let mut figure = Self::new(caption, panes, colors, |color| color.to_string(), mark);
+        if let [source, destination] = operands
+            && !is_mma
+            && source.tile() == destination.tile()
+        {
+            figure.pair(0, 1);
+        }
+        Ok(Self { remarks, ..figure })
+    }
+}
+
+/// Which elements of an operand each cell of its pane shows. Pairs are rows and columns as drawn.
+#[derive(Debug)]
+pub(crate) struct OwnerCells {
+    pub owners: Owners,
+    /// The first cell that is drawn.
+    corner: [i64; 2],
+    /// The elements in a cell, and in the whole tile.
+    spans: [i64; 2],
+    sizes: [i64; 2],
+    is_transposed: bool,
+}
+
+impl OwnerCells {
+    /// The coordinates in the operand of one cell's elements.
+    pub fn elements(&self, row: usize, column: usize) -> impl Iterator<Item = [i64; 2]> {
+        let along = |axis: usize, cell: usize| {
+            let first = (self.corner[axis] + cell as i64) * self.spans[axis];
+            first..self.sizes[axis].min(first + self.spans[axis])
+        };
+        let (rows, columns) = (along(0, row), along(1, column));
+        rows.flat_map(move |row| columns.clone().map(move |column| [row, column]))
+            .map(|[row, column]| if self.is_transposed { [column, row] } else { [row, column] })
     }
 }
 
@@ -86,42 +113,43 @@ fn pane(
     operand: &Operand,
     is_transposed: bool,
     options: &Options,
+    crop: Crop,
     color: impl Fn([i64; 2], i64) -> Option<i64>,
     remarks: &mut Vec<Message>,
 ) -> Result<Pane, Error> {
     let (vector, [height, width]) = (options.vector()?, operand.tile());
     // Values are joined down the first axis if that is the way they run.
-    let runs_down = operand.values() > 1 && height > 1 && operand.layout().modes()[1].at(1) == 1;
+    let runs_down = operand.values() > 1 && height > 1 && operand.value_part(1) == 1;
     let drawn = |[a, b]: [i64; 2]| if is_transposed { [b, a] } else { [a, b] };
     let (spans, sizes) = (
         drawn(if runs_down { [vector.min(height), 1] } else { [1, vector.min(width)] }),
         drawn([height, width]),
     );
-    let mut cropped = options.clone();
-    let is_cropped = !cropped
-        .crop([0, 1].map(|axis| ceil_div(sizes[axis], spans[axis])), &[], height * width)?
-        .is_empty();
-    let window = cropped.window;
-    let remark =
-        message!("Cropped. For more, pick an ", Setting::Operand, ", ", ways_to_see_more());
-    remarks.extend(Some(remark).filter(|remark| is_cropped && !remarks.contains(remark)));
+    let (mut cropped, counts) = (options.clone(), [0, 1].map(|k| ceil_div(sizes[k], spans[k])));
+    if crop.apply(&mut cropped, counts, &[], height * width)?.is_some() {
+        let remark =
+            message!("Cropped. For more, pick an ", Setting::Operand, ", ", ways_to_see_more());
+        remarks.extend(Some(remark).filter(|remark| !remarks.contains(remark)));
+    }
 
-    let [rows, columns] =
-        if is_transposed { [operand.axes[1], operand.axes[0]] } else { operand.axes };
-    let title = format!("{}: {} × {} ({rows} × {columns})", operand.name, sizes[0], sizes[1]);
-    let mut pane = Pane::new(
-        title,
-        Axis::counting(rows, window.rows.clone(), spans[0]),
-        Axis::counting(columns, window.columns.clone(), spans[1]),
+    let ([rows, columns], window) = (
+        if is_transposed { [operand.axes[1], operand.axes[0]] } else { operand.axes },
+        cropped.window,
     );
-    let owners = Owners::of(operand)?;
-    let (mut text, mut places) = (String::new(), Vec::new());
-    for cell in window.rows.flat_map(|row| window.columns.clone().map(move |column| [row, column]))
-    {
-        let along =
-            |axis: usize| cell[axis] * spans[axis]..sizes[axis].min((cell[axis] + 1) * spans[axis]);
+    let corner = [window.rows.start, window.columns.start];
+    let cells = OwnerCells { owners: Owners::of(operand)?, corner, spans, sizes, is_transposed };
+    let axes = [
+        Axis::counting(rows, window.rows, spans[0]),
+        Axis::counting(columns, window.columns, spans[1]),
+    ];
+    let ([height, width], cells) = (axes.each_ref().map(Axis::len), Arc::new(cells));
+    let mut pane = Pane::new(operand.name.into(), axes, Source::Owners(Arc::clone(&cells)));
+    pane.title = format!("{}: {} × {} ({rows} × {columns})", operand.name, sizes[0], sizes[1]);
+    let (owners, mut text, mut places) = (&cells.owners, String::new(), Vec::new());
+    for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
+        let cell = [corner[0] + row as i64, corner[1] + column as i64];
         places.clear();
-        places.extend(along(0).flat_map(|row| along(1).map(move |column| drawn([row, column]))));
+        places.extend(cells.elements(row, column));
         let held = || places.iter().flat_map(|&place| owners.at(place));
         let is_picked = |&place: &[i64; 2]| options.at.as_ref().is_some_and(|at| at[..] == place);
         let mark = match options.thread {
@@ -134,7 +162,7 @@ fn pane(
             None => Mark::None,
         };
         text.clear();
-        spell(&mut text, &owners, &places);
+        spell_owners(&mut text, owners, &places);
         pane.push(
             &text,
             Look::new(held().next().and_then(|first| color(cell, first.threads[0])), mark),
@@ -144,7 +172,7 @@ fn pane(
 }
 
 /// `T0 V0..3` if the same threads hold all of `places` as consecutive values, and otherwise each one.
-pub(crate) fn spell(text: &mut String, owners: &Owners, places: &[[i64; 2]]) {
+pub(crate) fn spell_owners(text: &mut String, owners: &Owners, places: &[[i64; 2]]) {
     let later = |steps| {
         owners.at(places[0]).map(move |owner| Owner { value: owner.value + steps, ..owner })
     };

@@ -33,6 +33,11 @@ impl Label {
         Self { parts: packing.fields().iter().enumerate().map(part).collect(), separator: "" }
     }
 
+    /// The numbers that a slot's value stands for.
+    pub fn numbers(&self, value: i64) -> impl Iterator<Item = i64> {
+        self.parts.iter().map(move |part| part.origin + part.field.of(value))
+    }
+
     /// A number in `lowest..end`, stored as its distance from `lowest`.
     pub fn number(lowest: i64, end: i64) -> Self {
         let field = Field { shift: 0, mask: i64::MAX, extent: end - lowest };
