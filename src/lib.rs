@@ -5,7 +5,31 @@
 #![cfg_attr(
     feature = "full",
     doc = r#"
-A picture takes three steps: text to a layout, the layout to a grid, and the grid to bytes.
+Each of the command's answers is one function of [`query`]. This draws a layout as SVG:
+
+```
+use tilescope::{Layout, query, render::Format, view::Options};
+
+let tile = Layout::new(((2, 2), 8), ((1, 16), 2))?;
+let svg = query::draw(tile, None, &Options::default())?.render(Format::Svg)?;
+assert!(svg.starts_with("<svg"));
+# Ok::<(), tilescope::Error>(())
+```
+
+And this, in a unit test, keeps a kernel's shared-memory tile free of bank conflicts:
+
+```
+use tilescope::query::{self, Settings, TileSpec, TileUse};
+
+let layout = Some("Sw<3,3,3> o (64,64):(64,1)");
+let spec = TileSpec { layout, writes: &["rows(16)"], reads: &["ldmatrix"], ..TileSpec::default() };
+let settings = Settings { dtype: Some("f16".parse()?), ..Settings::default() };
+let report = query::banks(&TileUse::read(&spec, &settings)?)?;
+assert!(report.is_clean(), "{report}");
+# Ok::<(), tilescope::Error>(())
+```
+
+The steps underneath are public too: text to a layout, the layout to a grid, and the grid to bytes.
 
 ```
 use tilescope::{Grid, Reader, render, view::Options};
@@ -17,7 +41,7 @@ let grid = Grid::memory(&tile, &Options { vectorize: 4, ..Options::default() })?
 let mut text = Vec::new();
 render::plain(&grid, &mut text)?;
 assert_eq!(text, b"(0..3, 0)|(4..7, 0)|(0..3, 1)|(4..7, 1)\n");
-# Ok::<(), Box<dyn std::error::Error>>(())
+# Ok::<(), tilescope::Error>(())
 ```"#
 )]
 

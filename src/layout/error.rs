@@ -26,6 +26,8 @@ pub enum Error {
     CropTooLarge { axis: usize, size: i64, extent: i64 },
     #[error("coordinate {coordinate} is outside axis {axis}, whose extent is {extent}")]
     OutsideExtent { axis: usize, coordinate: i64, extent: i64 },
+    #[error("{coordinate} is not a coordinate within the shape {shape}")]
+    OutsideShape { coordinate: IntTuple, shape: IntTuple },
     #[error("a whole tensor in memory is limited to 2^28 elements, and this one takes {0}")]
     TooManyElements(i64),
     #[error("{}", self.message())]

@@ -27,7 +27,7 @@ mod strided;
 mod swizzle;
 mod table;
 
-pub use algebra::{Coordinate, Grouping, Tiler, Tiling, Working};
+pub use algebra::{Coordinate, Grouping, Tiler};
 pub use chain::{Chain, Stage};
 pub use error::Error;
 pub use int_tuple::IntTuple;
@@ -37,6 +37,7 @@ pub use relayout::relayout;
 pub use strided::Layout;
 pub use swizzle::Swizzle;
 
+pub(crate) use algebra::{Tiling, Working};
 pub(crate) use inverse::Slots;
 pub(crate) use map::Map;
 pub(crate) use packing::{Field, Packing};

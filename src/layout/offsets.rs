@@ -1,4 +1,4 @@
-//! Every offset of a chain at once.
+//! Every offset of a chain or a layout at once.
 
 use std::ops::Range;
 
@@ -7,10 +7,17 @@ use rayon::prelude::*;
 
 use super::digits::Digits;
 use super::step::Step;
-use super::{Chain, Error, MAX_TABLE, Map, Mode, zeros};
+use super::{Chain, Error, Layout, MAX_TABLE, Map, Mode, zeros};
 
 /// How many offsets one parallel task makes.
 const BLOCK: usize = 1 << 15;
+
+impl Layout {
+    /// Every offset, in an array with one axis for each top-level mode.
+    pub fn offsets(&self) -> Result<ArrayD<i64>, Error> {
+        Chain::from(self.clone()).offsets()
+    }
+}
 
 impl Chain {
     /// Every offset, indexed by coordinate. Law: `offsets()[c] == offset(c)`.

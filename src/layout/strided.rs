@@ -13,6 +13,10 @@ use super::{Error, IntTuple, Mode, in_range};
 /// let layout = tilescope::Layout::new([4, 8], [8, 1])?;
 /// assert_eq!(layout.to_string(), "(4,8):(8,1)");
 /// assert_eq!(layout.at(5), 9); // index 5 is coordinate (1, 1)
+///
+/// let nested = tilescope::Layout::new(((2, 2), 8), ((1, 16), 2))?;
+/// assert_eq!(nested.offset(((0, 1), 3))?, 22);
+/// assert_eq!(nested.offset((2, 3))?, nested.offsets()?[[2, 3]]);
 /// # Ok::<(), tilescope::layout::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -204,6 +208,25 @@ impl Layout {
             Some(leaf) => part(leaf).into(),
             None => self.modes().iter().map(|mode| mode.nested(part)).collect(),
         }
+    }
+
+    /// The offset of a coordinate. As in CuTe, it may nest as deeply as the shape does, and a number
+    /// in place of a tuple is an index into that part of the shape.
+    pub fn offset(&self, coordinate: impl Into<IntTuple>) -> Result<i64, Error> {
+        fn within(layout: &Layout, coordinate: &IntTuple) -> Option<i64> {
+            match coordinate {
+                &IntTuple::Int(index) => {
+                    (0..layout.size).contains(&index).then(|| layout.at(index))
+                }
+                IntTuple::Tuple(parts) if parts.len() == layout.rank() => {
+                    layout.modes().iter().zip(parts).map(|(mode, part)| within(mode, part)).sum()
+                }
+                IntTuple::Tuple(_) => None,
+            }
+        }
+        let coordinate = coordinate.into();
+        within(self, &coordinate)
+            .ok_or_else(|| Error::OutsideShape { coordinate, shape: self.shape() })
     }
 
     /// The offset of `index`. Past its size a layout continues along its last mode, wrapping if it

@@ -12,5 +12,7 @@ mod tile;
 mod tiling;
 
 pub use reshape::Coordinate;
-pub use tile::{Grouping, Tiler, Working};
+pub use tile::{Grouping, Tiler};
 pub use tiling::Tiling;
+
+pub(crate) use tile::Working;

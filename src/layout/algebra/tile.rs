@@ -123,7 +123,7 @@ impl fmt::Display for Tiler {
 
 /// One mode's divide or product, as it was worked out.
 #[derive(Clone, Copy, Debug)]
-pub struct Working<'a> {
+pub(crate) struct Working<'a> {
     /// The mode.
     pub layout: &'a Layout,
     /// Its tiler.
@@ -150,7 +150,7 @@ impl Layout {
     }
 
     /// [`divide`](Self::divide), passing the working of each mode to `show`.
-    pub fn divide_showing(
+    pub(crate) fn divide_showing(
         &self,
         tiler: &Tiler,
         grouping: Grouping,
@@ -179,7 +179,7 @@ impl Layout {
     }
 
     /// [`product`](Self::product), passing the working of each mode to `show`.
-    pub fn product_showing(
+    pub(crate) fn product_showing(
         &self,
         tiler: &Tiler,
         grouping: Grouping,
