@@ -19,8 +19,9 @@ fn run() -> Result<(), Error> {
         if is_bare { CommandLine::from_args(["--help"]) } else { CommandLine::from_env() }?;
     let extent = cmd.get_list(("extent", "the size of each axis"))?;
     let stride = cmd.get_list(("stride", "the layout's strides"))?;
-    let shape = cmd.get_list(("output-shape", "slots in a row, rows between blank lines"))?;
-    let vectorize = cmd.get_or(("vectorize", "slots in a cell"), 1)?;
+    let shape = cmd
+        .get_list(("output-shape", "W,H: print W elements a row, and a blank line every H rows"))?;
+    let vectorize = cmd.get_or(("vectorize", "put N elements in each cell"), 1)?;
     let [name] = &cmd.about(&usage()).finish()?[..] else {
         return Err("expected one layout".into());
     };

@@ -45,7 +45,7 @@ impl Setting {
 
     /// The setting together with a value for it.
     pub(crate) fn to(self, value: impl fmt::Display) -> Message {
-        Message(vec![Part::Setting(self, Some(value.to_string()))])
+        Message(vec![Phrase::Setting(self, Some(value.to_string()))])
     }
 
     /// The setting together with a list of numbers for it.
@@ -63,10 +63,10 @@ impl Setting {
 /// assert!(as_keyword.contains("extent=") && !as_keyword.contains("--"));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Message(Vec<Part>);
+pub struct Message(Vec<Phrase>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Part {
+enum Phrase {
     Text(String),
     Setting(Setting, Option<String>),
 }
@@ -74,9 +74,9 @@ enum Part {
 impl Message {
     /// Its text, with each setting, and any value for that, as `spell` writes it.
     pub fn spelt(&self, spell: impl Fn(Setting, Option<&str>) -> String) -> String {
-        let text = |part: &Part| match part {
-            Part::Text(text) => text.clone(),
-            Part::Setting(setting, value) => spell(*setting, value.as_deref()),
+        let text = |part: &Phrase| match part {
+            Phrase::Text(text) => text.clone(),
+            Phrase::Setting(setting, value) => spell(*setting, value.as_deref()),
         };
         self.0.iter().map(text).collect()
     }
@@ -89,7 +89,7 @@ impl Message {
     /// The same with no character that could drive a terminal. Line breaks are among those.
     pub(crate) fn printable(mut self) -> Self {
         for part in &mut self.0 {
-            if let Part::Text(text) | Part::Setting(_, Some(text)) = part {
+            if let Phrase::Text(text) | Phrase::Setting(_, Some(text)) = part {
                 *text = crate::text::printable(text);
             }
         }
@@ -108,7 +108,7 @@ impl fmt::Display for Message {
 
 impl From<String> for Message {
     fn from(text: String) -> Self {
-        Self(vec![Part::Text(text)])
+        Self(vec![Phrase::Text(text)])
     }
 }
 
@@ -120,7 +120,7 @@ impl From<&str> for Message {
 
 impl From<Setting> for Message {
     fn from(setting: Setting) -> Self {
-        Self(vec![Part::Setting(setting, None)])
+        Self(vec![Phrase::Setting(setting, None)])
     }
 }
 

@@ -141,7 +141,7 @@ fn a_descriptor_needs_an_aligned_buffer_and_a_gpu_with_its_mode() {
     );
     let blackwell = "'Sw<2,3,2> o (32,32):(32,1)' --dtype=tf32 --write=tma";
     assert_eq!(verdict(&format!("{blackwell} --arch=sm_100")), "[32,32] 1 128B_32B");
-    assert_illegal(&format!("{blackwell} --arch=sm_90"), "beyond");
+    assert_illegal(&format!("{blackwell} --arch=sm_90"), "not available");
     refuses(&format!("banks {on_bytes} --read=wgmma --arch=sm_100"), &["sm_100 has no wgmma"]);
 }
 

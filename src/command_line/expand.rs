@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::token::{Sense, Setting, Token};
+use super::token::{OptionSetting, Sense, Token};
 use super::{Error, Origin, Result, Separated, Value, files};
 use crate::text;
 
@@ -59,7 +59,7 @@ impl Expansion {
                 })?;
             } else {
                 match Token::new(arg, &origin)? {
-                    Token::Setting(mut setting) => {
+                    Token::OptionSetting(mut setting) => {
                         if self.is_flagfile(&setting) && setting.value.is_none() {
                             let word = args
                                 .next_if(|(next, _)| !next.as_encoded_bytes().starts_with(b"-"));
@@ -74,22 +74,24 @@ impl Expansion {
         Ok(())
     }
 
-    fn is_flagfile(&self, setting: &Setting) -> bool {
+    fn is_flagfile(&self, setting: &OptionSetting) -> bool {
         self.reads_files && setting.name == "flagfile"
     }
 
-    fn setting(&mut self, setting: Setting) -> Result<()> {
+    fn setting(&mut self, setting: OptionSetting) -> Result<()> {
         if !self.is_flagfile(&setting) {
             let source = if self.open.is_empty() { 0 } else { self.outermost };
-            self.tokens.push(Token::Setting(Setting { source, ..setting }));
+            self.tokens.push(Token::OptionSetting(OptionSetting { source, ..setting }));
             return Ok(());
         }
         let text = setting.value.as_deref().ok_or_else(|| setting.missing_value())?;
         let Separated::<PathBuf, ','>(paths) =
             Separated::parse(text).map_err(|reason| setting.invalid(text, reason))?;
         // It stays, so that the option before it cannot claim the word after it.
-        self.tokens
-            .push(Token::Setting(Setting { read_as: Some(Sense::Valued), ..setting.clone() }));
+        self.tokens.push(Token::OptionSetting(OptionSetting {
+            read_as: Some(Sense::Valued),
+            ..setting.clone()
+        }));
         for path in paths {
             self.include(&path, &setting.origin, |this, text| {
                 files::flags(text, &path)?.into_iter().try_for_each(|flag| this.setting(flag))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::token::{Sense, Setting, Token};
+use super::token::{OptionSetting, Sense, Token};
 use super::{Error, Origin, Result};
 
 /// How many lines one quotation may span.
@@ -115,17 +115,17 @@ fn shows_path(before: &str, after: &str, is_quoted: bool) -> bool {
 }
 
 /// A flag file: one option a line, with no quoting.
-pub(super) fn flags(text: &str, path: &Path) -> Result<Vec<Setting>> {
+pub(super) fn flags(text: &str, path: &Path) -> Result<Vec<OptionSetting>> {
     let lines = lines(text, Some(path)).map(|(line, origin)| (line.trim(), origin));
     let flag = |(line, origin): (&str, Origin)| {
         let name_end = undamaged(line, &origin)?.find(|c: char| c == '=' || c.is_whitespace());
         let (name, rest) = line.split_at(name_end.unwrap_or(line.len()));
         let value = rest.trim_start().strip_prefix('=').unwrap_or(rest).trim_start();
         match Token::new(name.into(), &origin)? {
-            Token::Setting(setting) => {
+            Token::OptionSetting(setting) => {
                 let argument = name_end.map_or(name.into(), |_| format!("{name}={value}").into());
                 let value = name_end.map(|_| value.into());
-                Ok(Setting { argument, value, may_claim: false, ..setting })
+                Ok(OptionSetting { argument, value, may_claim: false, ..setting })
             }
             _ => Err(Error::syntax(
                 format!("expected --NAME or --NAME=VALUE, found `{line:.200}`"),
@@ -137,7 +137,7 @@ pub(super) fn flags(text: &str, path: &Path) -> Result<Vec<Setting>> {
 }
 
 /// A config file: `KEY=VALUE` lines. An empty value counts as absent, unless it is in quotes.
-pub(super) fn assignments(text: &str, path: &Path) -> Result<Vec<Setting>> {
+pub(super) fn assignments(text: &str, path: &Path) -> Result<Vec<OptionSetting>> {
     let mut settings = Vec::new();
     for (line, origin) in lines(text, Some(path)) {
         let code = undamaged(line.split('#').next().unwrap_or(line).trim(), &origin)?;
@@ -150,7 +150,7 @@ pub(super) fn assignments(text: &str, path: &Path) -> Result<Vec<Setting>> {
             Some((key, value)) => (key.trim(), value.trim()),
         };
         let rest = line.split_once('=').map_or("", |(_, rest)| rest);
-        let setting = |value: &str| Setting::assignment(key, value.into(), origin.clone());
+        let setting = |value: &str| OptionSetting::assignment(key, value.into(), origin.clone());
         if let Some(value) = unquoted(rest.trim()).map_err(|it| setting("").problem(it))? {
             settings.push(setting(undamaged(value, &origin)?));
             continue;
@@ -159,7 +159,7 @@ pub(super) fn assignments(text: &str, path: &Path) -> Result<Vec<Setting>> {
         if !cut.is_empty() || uncut.is_some() {
             // A key with no value need not be known.
             let read_as = cut.is_empty().then_some(Sense::Valued);
-            settings.push(Setting { uncut: uncut.map(Into::into), read_as, ..setting(cut) });
+            settings.push(OptionSetting { uncut: uncut.map(Into::into), read_as, ..setting(cut) });
         }
     }
     Ok(settings)

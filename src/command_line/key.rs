@@ -1,5 +1,5 @@
 use super::Value;
-use super::token::{Setting, normalize, upper};
+use super::token::{OptionSetting, normalize, upper};
 
 /// Names an option: `"name"`, `"name|alias"`, or either with its help, `("name|alias", "help")`.
 pub trait Key {
@@ -77,7 +77,7 @@ impl Asked {
     }
 
     /// Whether this variable or line of a config file sets it.
-    pub fn is_assigned_by(&self, line: &Setting) -> bool {
+    pub fn is_assigned_by(&self, line: &OptionSetting) -> bool {
         self.names.iter().any(|own| upper(own) == line.name)
     }
 

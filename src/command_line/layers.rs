@@ -3,17 +3,17 @@
 use std::ffi::{OsStr, OsString};
 
 use super::key::Asked;
-use super::token::{Sense, Setting, Token, normalize, upper};
+use super::token::{OptionSetting, Sense, Token, normalize, upper};
 use super::{Origin, Result};
 
 /// One place where an option is set, with its text.
 pub(super) struct Occurrence {
-    pub setting: Setting,
+    pub setting: OptionSetting,
     pub text: Option<OsString>,
 }
 
 impl Occurrence {
-    fn of(setting: &Setting) -> Self {
+    fn of(setting: &OptionSetting) -> Self {
         Self { text: setting.value.clone(), setting: setting.clone() }
     }
 
@@ -43,8 +43,8 @@ pub(super) struct Layers {
     pub arguments: Vec<Token>,
     /// What may stand before an argument's name, normalized.
     pub name_prefixes: Vec<String>,
-    pub environments: Vec<Vec<Setting>>,
-    pub configs: Vec<Vec<Setting>>,
+    pub environments: Vec<Vec<OptionSetting>>,
+    pub configs: Vec<Vec<OptionSetting>>,
 }
 
 impl Layers {
@@ -60,7 +60,7 @@ impl Layers {
         }
         for config in &mut self.configs {
             let lines = config.iter_mut().filter(|line| asked.is_assigned_by(line));
-            let take = |line: &mut Setting| {
+            let take = |line: &mut OptionSetting| {
                 line.read_as = Some(Sense::Valued);
                 Occurrence::of(line)
             };
@@ -84,11 +84,12 @@ impl Layers {
 
     /// Whether any layer names the option. No value counts as read.
     pub fn has(&mut self, asked: &Asked) -> bool {
-        let is_set = |line: &&Setting| line.value.as_ref().is_some_and(|text| !text.is_empty());
+        let is_set =
+            |line: &&OptionSetting| line.value.as_ref().is_some_and(|text| !text.is_empty());
         let mut lines = self.environments.iter().chain(&self.configs).flatten().filter(is_set);
         let mut has = lines.any(|line| asked.is_assigned_by(line));
         for token in &mut self.arguments {
-            if let Token::Setting(setting) = token
+            if let Token::OptionSetting(setting) = token
                 && let Some(sense) = sense(setting, asked, &self.name_prefixes)
             {
                 has = true;
@@ -103,7 +104,7 @@ impl Layers {
     fn take_arguments(&mut self, asked: &Asked) -> Result<Vec<Occurrence>> {
         let (mut found, mut tokens) = (Vec::new(), self.arguments.iter_mut().peekable());
         while let Some(token) = tokens.next() {
-            let Token::Setting(setting) = token else { continue };
+            let Token::OptionSetting(setting) = token else { continue };
             let sense = sense(setting, asked, &self.name_prefixes);
             let Some(sense) = sense.filter(|&it| it != Sense::Negated || asked.is_switch()) else {
                 continue;
@@ -127,7 +128,7 @@ impl Layers {
                     Some(text.clone())
                 }
                 // No option's name has a space.
-                (None, Some(Token::Setting(next)))
+                (None, Some(Token::OptionSetting(next)))
                     if (asked.takes_options || next.written.contains(char::is_whitespace))
                         && matches!(next.read_as, None | Some(Sense::Claimed)) =>
                 {
@@ -145,7 +146,7 @@ impl Layers {
     /// option, which must not end in success.
     pub fn wants_help(&self) -> bool {
         self.arguments.iter().enumerate().any(|(k, token)| {
-            let has_value = |h: &Setting| match self.arguments.get(k + 1) {
+            let has_value = |h: &OptionSetting| match self.arguments.get(k + 1) {
                 Some(Token::Word { text, .. }) => {
                     h.written == "--h"
                         || matches!(text.as_encoded_bytes(), [b'0'..=b'9' | b'-' | b'.', ..])
@@ -159,7 +160,7 @@ impl Layers {
 }
 
 /// What `setting` says of the option, if it names it.
-fn sense(setting: &Setting, asked: &Asked, prefixes: &[String]) -> Option<Sense> {
+fn sense(setting: &OptionSetting, asked: &Asked, prefixes: &[String]) -> Option<Sense> {
     let is_asked = |name: &str| asked.is_named(name);
     let is_negation = |name| negated(name).any(is_asked);
     let spellings = [&setting.name, unprefixed(&setting.name, prefixes)];
@@ -188,19 +189,19 @@ pub(super) fn unprefixed<'a>(name: &'a str, prefixes: &[String]) -> &'a str {
 }
 
 /// The variables that start with `prefix`, in any letter case. An empty one counts as absent.
-pub(super) fn environment(prefix: &str) -> Vec<Setting> {
+pub(super) fn environment(prefix: &str) -> Vec<OptionSetting> {
     let prefix = upper(prefix);
     let setting = |(name, text): (OsString, OsString)| {
         let written = name.to_str().filter(|_| !text.is_empty())?;
         let name = upper(written).strip_prefix(&prefix)?.into();
         let origin = Origin::Environment(written.into());
-        Some(Setting { name, ..Setting::assignment(written, text, origin) })
+        Some(OptionSetting { name, ..OptionSetting::assignment(written, text, origin) })
     };
     std::env::vars_os().filter_map(setting).collect()
 }
 
 /// The variable for the first of the option's names that has one.
-fn variable(variables: &[Setting], asked: &Asked) -> Result<Option<Occurrence>> {
+fn variable(variables: &[OptionSetting], asked: &Asked) -> Result<Option<Occurrence>> {
     let named = |name: String| variables.iter().find(|variable| variable.name == name);
     let Some(first) = asked.names.iter().map(|name| upper(name)).find_map(named) else {
         return Ok(None);

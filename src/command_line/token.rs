@@ -7,7 +7,7 @@ use super::{Error, Origin, Result};
 
 #[derive(Clone, Debug)]
 pub(super) enum Token {
-    Setting(Setting),
+    OptionSetting(OptionSetting),
     /// A positional word, unless a getter claims it as the value of the option before it.
     Word {
         text: OsString,
@@ -23,7 +23,7 @@ pub(super) enum Token {
 
 /// `--name`, `--name=value` or `NAME=value`.
 #[derive(Clone, Debug)]
-pub(super) struct Setting {
+pub(super) struct OptionSetting {
     /// The whole of it, for passing on.
     pub argument: OsString,
     /// The name as the user wrote it, for messages.
@@ -62,7 +62,7 @@ pub(super) fn upper(name: &str) -> String {
     normalize(name).to_uppercase()
 }
 
-impl Setting {
+impl OptionSetting {
     /// A line of a config file, or a variable.
     pub fn assignment(written: &str, value: OsString, origin: Origin) -> Self {
         Self {
@@ -122,18 +122,18 @@ impl Token {
                 ));
             }
         };
-        Ok(Token::Setting(Setting {
+        Ok(Token::OptionSetting(OptionSetting {
             argument: arg,
             name,
             value: parser.optional_value(),
             may_claim: true,
-            ..Setting::assignment(&written, OsString::new(), origin.clone())
+            ..OptionSetting::assignment(&written, OsString::new(), origin.clone())
         }))
     }
 
-    pub fn setting(&self) -> Option<&Setting> {
+    pub fn setting(&self) -> Option<&OptionSetting> {
         match self {
-            Token::Setting(setting) => Some(setting),
+            Token::OptionSetting(setting) => Some(setting),
             _ => None,
         }
     }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use super::key::Asked;
 use super::layers::{Layers, negated, unprefixed};
-use super::token::{Sense, Setting, Token, normalize, upper};
+use super::token::{OptionSetting, Sense, Token, normalize, upper};
 use super::{Error, Origin, Result, Value};
 use crate::spelling::nearest;
 
@@ -19,7 +19,7 @@ pub(super) enum Rest {
 /// The arguments that no getter took, if `rest` allows them all.
 pub(super) fn rest(layers: &Layers, asked: &[Asked], rest: Rest) -> Result<Vec<OsString>> {
     let options = layers.arguments.iter().filter_map(Token::setting);
-    let is_known = |setting: &Setting| asked.iter().any(|it| it.is_named(&setting.name));
+    let is_known = |setting: &OptionSetting| asked.iter().any(|it| it.is_named(&setting.name));
     let options = options.filter(|&option| rest != Rest::WordsAndOptions || is_known(option));
     let mut settings = options.chain(layers.configs.iter().flatten());
     if let Some(setting) = settings.find(|setting| setting.read_as.is_none()) {
@@ -35,14 +35,16 @@ pub(super) fn rest(layers: &Layers, asked: &[Asked], rest: Rest) -> Result<Vec<O
                 }
                 left.push(text.clone());
             }
-            Token::Setting(Setting { read_as: None, argument, .. }) => left.push(argument.clone()),
+            Token::OptionSetting(OptionSetting { read_as: None, argument, .. }) => {
+                left.push(argument.clone())
+            }
             _ => {}
         }
     }
     Ok(left)
 }
 
-fn unknown(setting: &Setting, asked: &[Asked], prefixes: &[String]) -> Error {
+fn unknown(setting: &OptionSetting, asked: &[Asked], prefixes: &[String]) -> Error {
     let (name, is_argument) = (unprefixed(&setting.name, prefixes), !setting.argument.is_empty());
     let is_switch = |name| asked.iter().any(|it| it.is_switch() && it.is_named(name));
     if !is_argument && asked.iter().any(|it| it.is_assigned_by(setting)) {
@@ -63,7 +65,7 @@ fn unknown(setting: &Setting, asked: &[Asked], prefixes: &[String]) -> Error {
     }
 }
 
-fn stray(word: &str, origin: &Origin, before: Option<&Setting>, asked: &[Asked]) -> Error {
+fn stray(word: &str, origin: &Origin, before: Option<&OptionSetting>, asked: &[Asked]) -> Error {
     // A document may have set the dashes as one long one.
     let bare = word.trim_start_matches(['–', '—', '−']);
     let name = normalize(bare.split('=').next().unwrap_or(bare));

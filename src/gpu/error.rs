@@ -11,11 +11,13 @@ pub enum Error {
         "expected a type such as f16, bfloat16_t, torch.float32, e4m3 or i4, or a width in bits"
     )]
     UnknownType,
-    #[error("that is a CUDA vector to some and a narrow integer to others; give its width in bits")]
+    #[error(
+        "that name is a vector of ints in CUDA and a narrow integer elsewhere; give its width in bits"
+    )]
     AmbiguousType,
     #[error("{arch} has no {name}")]
     NoSuchInstruction { arch: &'static str, name: &'static str },
-    #[error("{arch} has no {name} of {bytes} bytes a lane")]
+    #[error("{arch} has no {name} of {bytes} bytes per lane")]
     NoSuchWidth { arch: &'static str, name: &'static str, bytes: i64 },
     #[error("{name} cannot {direction} this memory")]
     WrongDirection { name: &'static str, direction: Direction },

@@ -58,7 +58,7 @@ const ASYNC: &[Instruction] = &[Instruction::AsyncCopy];
 const LOWER_BOUND: &str = "cp.async is counted as a store, which is a lower bound: scattered global addresses can add to it";
 const INFERRED: &str = "the lane groups of this instruction are inferred, not measured";
 const NARROW: &str = "8- and 16-bit accesses are inferred to behave as 32-bit ones";
-const DISPUTED: &str = "sources dispute whether this read has 64 banks and one phase, or 32 and two; each instruction is given the worse cost";
+const DISPUTED: &str = "sources dispute whether this read has 64 banks and one phase, or 32 and two; the worse of the two costs is shown";
 
 pub(super) const NVIDIA: &[Rule] = &[
     rule(&[1, 2, 4], 32, WHOLE),

@@ -6,13 +6,13 @@ use comfy_table::{Table, presets};
 use textwrap::core::display_width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Format {
+pub(super) enum RowFormat {
     Table,
     Csv,
     Json,
 }
 
-impl Format {
+impl RowFormat {
     pub const ALL: [(&str, Self); 3] =
         [("table", Self::Table), ("csv", Self::Csv), ("json", Self::Json)];
 }
@@ -20,7 +20,7 @@ impl Format {
 /// Law: rows printed in any batches make one JSON array, or for each header one table or CSV block.
 #[derive(Debug)]
 pub(super) struct Printer {
-    format: Format,
+    format: RowFormat,
     header: Vec<String>,
     /// The widest cell so far of each column.
     widths: Vec<usize>,
@@ -29,7 +29,7 @@ pub(super) struct Printer {
 }
 
 impl Printer {
-    pub fn new(format: Format) -> Self {
+    pub fn new(format: RowFormat) -> Self {
         Self { format, header: Vec::new(), widths: Vec::new(), has_header: false, has_rows: false }
     }
 
@@ -42,12 +42,12 @@ impl Printer {
         mut out: impl Write,
     ) -> io::Result<()> {
         // A CSV file cannot gain the column later.
-        let check = (is_checked || self.format == Format::Csv).then(|| "check".to_owned());
+        let check = (is_checked || self.format == RowFormat::Csv).then(|| "check".to_owned());
         let header: Vec<_> = names.iter().cloned().chain(check).collect();
         if header != self.header {
             match self.format {
-                Format::Table if self.has_header => writeln!(out, "{}", self.table(&[])[4])?,
-                Format::Csv if self.has_header => writeln!(out)?,
+                RowFormat::Table if self.has_header => writeln!(out, "{}", self.table(&[])[4])?,
+                RowFormat::Csv if self.has_header => writeln!(out)?,
                 _ => {}
             }
             self.widths = (0..header.len()).map(|k| widths.get(k).copied().unwrap_or(0)).collect();
@@ -59,13 +59,13 @@ impl Printer {
     pub fn rows(&mut self, rows: &[Vec<String>], mut out: impl Write) -> io::Result<()> {
         let is_first = !std::mem::replace(&mut self.has_header, true);
         match self.format {
-            Format::Table => {
+            RowFormat::Table => {
                 let lines = self.table(rows);
                 let header = &lines[..if is_first { 3 } else { 0 }];
                 let mut shown = header.iter().chain(&lines[4..lines.len() - 1]);
                 shown.try_for_each(|line| writeln!(out, "{line}"))?;
             }
-            Format::Csv => {
+            RowFormat::Csv => {
                 let mut csv = csv::Writer::from_writer(Vec::new());
                 for row in is_first.then_some(&self.header).into_iter().chain(rows) {
                     let cells = row.iter().map(String::as_str).chain([""]);
@@ -73,7 +73,7 @@ impl Printer {
                 }
                 out.write_all(&csv.into_inner().map_err(|error| error.into_error())?)?;
             }
-            Format::Json => {
+            RowFormat::Json => {
                 for row in rows {
                     let fields: Vec<_> = self.header.iter().zip(row).map(field).collect();
                     let before =
@@ -88,12 +88,12 @@ impl Printer {
     /// Closes what has been printed. Only a table has room for the verdict.
     pub fn end(mut self, has_passed: Option<bool>, mut out: impl Write) -> io::Result<()> {
         match self.format {
-            Format::Table => {
+            RowFormat::Table => {
                 let verdict = has_passed.map_or("", |it| if it { "Passed\n" } else { "Failed\n" });
                 write!(out, "{}\n{verdict}", self.table(&[])[4])
             }
-            Format::Csv => Ok(()),
-            Format::Json => writeln!(out, "{}\n]", if self.has_rows { "" } else { "[" }),
+            RowFormat::Csv => Ok(()),
+            RowFormat::Json => writeln!(out, "{}\n]", if self.has_rows { "" } else { "[" }),
         }
     }
 
@@ -121,7 +121,7 @@ fn field((name, cell): (&String, &String)) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{Format, Printer};
+    use super::{Printer, RowFormat};
 
     #[test]
     fn a_checked_row_may_follow_a_plain_one() {
@@ -134,7 +134,10 @@ mod tests {
             printer.end(Some(true), &mut text).unwrap();
             String::from_utf8(text).unwrap()
         };
-        assert_eq!(print(Format::Csv), "x,check\n\"a,b\",\n1,ok\n");
-        assert_eq!(print(Format::Json), "[\n{\"x\": \"a,b\"},\n{\"x\": 1, \"check\": \"ok\"}\n]\n");
+        assert_eq!(print(RowFormat::Csv), "x,check\n\"a,b\",\n1,ok\n");
+        assert_eq!(
+            print(RowFormat::Json),
+            "[\n{\"x\": \"a,b\"},\n{\"x\": 1, \"check\": \"ok\"}\n]\n"
+        );
     }
 }

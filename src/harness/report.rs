@@ -1,7 +1,7 @@
 use std::fmt::{self, Display};
 
 use super::Mismatch;
-use super::printer::{Format, Printer};
+use super::printer::{Printer, RowFormat};
 use super::session::session;
 use crate::text::printable;
 
@@ -89,7 +89,7 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut printer, mut text) = (Printer::new(Format::Table), Vec::new());
+        let (mut printer, mut text) = (Printer::new(RowFormat::Table), Vec::new());
         let printed = printer.columns(&self.header, self.verdict.is_some(), &[], &mut text);
         let printed = printed.and_then(|()| printer.rows(&self.rows, &mut text));
         printed.and_then(|()| printer.end(self.verdict, &mut text)).map_err(|_| fmt::Error)?;

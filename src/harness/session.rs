@@ -5,14 +5,14 @@
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::printer::{Format, Printer};
+use super::printer::{Printer, RowFormat};
 use crate::CommandLine;
 use crate::command_line::{Origin, Result};
 
 pub(super) struct Session {
     seed: u64,
     warmup: u32,
-    format: Format,
+    format: RowFormat,
     /// The options that were given, and that nothing has used yet.
     pub idle: Vec<&'static str>,
     /// Whether rows are printed as they are added.
@@ -28,7 +28,7 @@ pub(super) fn session() -> MutexGuard<'static, Session> {
     static SESSION: Mutex<Session> = Mutex::new(Session {
         seed: 1,
         warmup: 1,
-        format: Format::Table,
+        format: RowFormat::Table,
         idle: Vec::new(),
         is_running: false,
         verdict: None,
@@ -51,7 +51,7 @@ impl Session {
                 cmd.get_or(("warmup", "untimed runs before the timed ones"), self.warmup)?;
         }
         if ours.contains(&"format") {
-            let format = cmd.get_choice(("format", "how to print the results"), &Format::ALL)?;
+            let format = cmd.get_choice(("format", "how to print the results"), &RowFormat::ALL)?;
             self.format = format.unwrap_or(self.format);
         }
         ours.retain(|&name| name != "format" && cmd.origin(name) != Origin::Default);

@@ -10,7 +10,9 @@ pub enum Error {
     NotPositive(i64),
     #[error("a shape needs at least one mode")]
     EmptyShape,
-    #[error("stride {stride} does not match shape {shape}: they must nest alike")]
+    #[error(
+        "stride {stride} does not match shape {shape}: their brackets must nest in the same way"
+    )]
     NotCongruent { shape: IntTuple, stride: IntTuple },
     #[error("overflow: sizes and offsets must stay below 2^62")]
     Overflow,
@@ -18,7 +20,7 @@ pub enum Error {
     IllegalSwizzle { bits: i64, base: i64, shift: i64, reason: String },
     #[error("{layout} would be asked for index {index}, and a layout has no negative indices")]
     NegativeIndex { layout: Layout, index: i64 },
-    #[error("a chain is limited to 64 stages after its first")]
+    #[error("the limit is 64 swizzles, offsets and layouts composed with one layout")]
     TooManyStages,
     #[error("the layout has {expected} axes, not {given}")]
     WrongRank { expected: usize, given: usize },
@@ -39,7 +41,7 @@ pub enum Error {
     #[error("the order {order} does not match the shape {shape}")]
     OrderMismatch { shape: IntTuple, order: IntTuple },
     #[error(
-        "two modes have the same place in the order, {0}; CuTe would give them one stride and lay them over each other"
+        "two modes have the same place in the order, {0}; CuTe would give them the same stride, so they would overlap"
     )]
     TiedOrder(i64),
     #[error(
@@ -50,13 +52,13 @@ pub enum Error {
     Refused { operation: &'static str, layout: String, reason: String },
     #[error("a mode left alone by `_` must already be a (tile, rest) pair to be regrouped")]
     KeptModeNotAPair,
-    #[error("the layouts are too irregular for this to be decided at their size")]
+    #[error("this cannot be decided: the layouts are too irregular and too large")]
     Undecided,
     #[error("the extents differ: {0} and {1}")]
     ExtentsDiffer(IntTuple, IntTuple),
-    #[error("the layout needs {needed} slots, and its slice has {len}")]
+    #[error("the layout needs room for {needed} elements, and the slice has {len}")]
     ShortSlice { len: usize, needed: u64 },
-    #[error("{0} elements share slots in the target layout, so a copy would lose data")]
+    #[error("{0} elements share offsets in the target layout, so a copy would lose data")]
     TargetOverlaps(i64),
     #[error("the layout is too irregular to find its lowest and highest offsets at this size")]
     TooIrregular,

@@ -1,7 +1,8 @@
 //! Layouts as functions from coordinates to offsets, and back.
 //!
 //! Every layout is a [`Chain`]: an extent and stages applied right to left, each a [`Layout`]
-//! (`shape:stride`), a [`Swizzle`] or an added constant.
+//! (`shape:stride`), a [`Swizzle`] or an added constant. A *slot* is the room for one element in
+//! memory, so each offset names one.
 
 mod algebra;
 mod bounds;

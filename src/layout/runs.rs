@@ -26,30 +26,30 @@ pub(super) fn turn<T: Copy, const RUN: usize>(
     target: &mut [T],
     square: &mut [T],
 ) {
-    let piece = WOVEN * RUN;
+    let strip = WOVEN * RUN;
     // A fixed length is far quicker, even if more is read than the lines need.
     let fits = |&start: &i64| start >= 0 && start as usize + SIDE * RUN <= source.len();
     let groups = starts.as_chunks().0.iter().take_while(|group| group.iter().all(fits));
-    let blocks = groups.zip(square.chunks_exact_mut(SIDE * piece));
+    let blocks = groups.zip(square.chunks_exact_mut(SIDE * strip));
     let woven = blocks.map(|(group, block)| weave::<T, RUN>(source, group, block)).count();
     let lines = (0..SIDE.min(lines)).zip(target.chunks_mut(step));
     if woven == SIDE / WOVEN {
         return lines.for_each(|(k, line)| unweave::<T, RUN>(square, k, &mut line[..SIDE * RUN]));
     }
     for (k, line) in lines {
-        let (line, rest) = line.split_at_mut(woven * piece);
+        let (line, rest) = line.split_at_mut(woven * strip);
         unweave::<T, RUN>(square, k, line);
         gather(&source[k * RUN..], &starts[woven * WOVEN..], rest, RUN);
     }
 }
 
-/// Fills `line` with the `k`th piece of each block.
+/// Fills `line` with the `k`th strip of each block.
 #[inline(always)]
 fn unweave<T: Copy, const RUN: usize>(square: &[T], k: usize, line: &mut [T]) {
-    let (square, piece) = (&square[..SIDE * SIDE * RUN], WOVEN * RUN);
-    for block in 0..line.len() / piece {
-        line[block * piece..][..piece]
-            .copy_from_slice(&square[(block * SIDE + k) * piece..][..piece]);
+    let (square, strip) = (&square[..SIDE * SIDE * RUN], WOVEN * RUN);
+    for block in 0..line.len() / strip {
+        line[block * strip..][..strip]
+            .copy_from_slice(&square[(block * SIDE + k) * strip..][..strip]);
     }
 }
 

@@ -19,8 +19,10 @@ impl Chain {
     fn simplified(&self) -> Result<Chain, Error> {
         let axes = self.inner().modes().iter().zip(self.extent());
         let axes = axes.map(|(mode, &extent)| Layout::flat(&mode.modes_covering(extent)));
-        let mut form =
-            Form { inner: Layout::tuple(axes.collect::<Result<_, _>>()?)?, stages: Vec::new() };
+        let mut form = Simplifier {
+            inner: Layout::tuple(axes.collect::<Result<_, _>>()?)?,
+            stages: Vec::new(),
+        };
         for stage in self.outer() {
             match stage {
                 Stage::Swizzle(swizzle) => swizzle.xors().try_for_each(|xor| form.swizzle(xor))?,
@@ -42,12 +44,12 @@ impl Chain {
 }
 
 /// A chain under construction, whose swizzles have one bit each.
-struct Form {
+struct Simplifier {
     inner: Layout,
     stages: Vec<Stage>,
 }
 
-impl Form {
+impl Simplifier {
     fn swizzle(&mut self, xor: Swizzle) -> Result<(), Error> {
         let ones = self.possible_ones();
         if ones & xor.source_mask() == 0 {
@@ -87,7 +89,7 @@ impl Form {
 
     /// `layout o self` with the layout composed into the inner one, given that its inputs lie below
     /// `count`.
-    fn absorbing(&self, layout: &Layout, count: i64) -> Option<Form> {
+    fn absorbing(&self, layout: &Layout, count: i64) -> Option<Simplifier> {
         let (offset, xors) = match &self.stages[..] {
             [Stage::Offset(offset), rest @ ..] => (*offset, rest),
             all => (0, all),
@@ -96,7 +98,7 @@ impl Form {
         let with_offset =
             Layout::tuple(vec![self.inner.clone(), Layout::leaf(2, offset).ok()?]).ok()?;
         let inner = layout.compose_within(&with_offset, TRIES).ok()?.into_modes().swap_remove(0);
-        let mut form = Form {
+        let mut form = Simplifier {
             inner,
             stages: Vec::from_iter((offset != 0).then(|| Stage::Offset(layout.at(offset)))),
         };

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::stream::stream;
 use crate::view::Grid;
-use crate::view::grid::buffer::Piece;
+use crate::view::grid::buffer::Snippet;
 use crate::view::grid::cell_text::{Speller, Style};
 
 /// Writes the cells of `grid` as CSV, with no header. Panels follow each other, and an unused cell is
@@ -17,17 +17,17 @@ pub fn csv(grid: &Grid, out: impl Write) -> io::Result<()> {
         grid,
         Style { joint, unused: "", lists_pairs: false, width: None, row_end: 2 },
     );
-    let (quote, next_record) = (Piece::new(&[quote]), Piece::new(&["\n", quote]));
+    let (quote, next_record) = (Snippet::new(&[quote]), Snippet::new(&["\n", quote]));
     stream(grid.bands(), out, |index, scratch, text| {
         let band = grid.band(index, scratch);
         let Some(last_row) = band.slots.values.chunks(band.row_len).next_back() else { return };
         if band.starts {
-            text.write(1, |out| out.piece(&quote));
+            text.write(1, |out| out.snippet(&quote));
         }
         speller.rows(text, band.slots, band.row_len, |out| {
             if band.ends {
                 out.back(1 + quote.len());
-                out.piece(&next_record);
+                out.snippet(&next_record);
             }
         });
         if band.ends {

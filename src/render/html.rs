@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::palette::{NEUTRAL, PALETTE};
 use crate::gpu::address::{BANK_BYTES, BANKS};
 use crate::text::printable;
-use crate::view::{Axis, Figure, Look, Pane, Source};
+use crate::view::{Axis, CellData, Figure, Look, Pane};
 
 /// Writes `figure` as an interactive page.
 pub fn html(figure: &Figure, out: impl Write) -> io::Result<()> {
@@ -61,16 +61,16 @@ fn pane(figure: &Figure, pane: &Pane) -> Value {
 /// What the cells stand for. Offsets go as text, since they can pass what a JavaScript number holds.
 fn data(pane: &Pane) -> Value {
     let cell = pane.columns.span;
-    match &pane.source {
-        Source::Slots { first, row_len, .. } => {
+    match &pane.data {
+        CellData::Slots { first, row_len, .. } => {
             json!({ "kind": "slots", "first": first.to_string(), "row": row_len.to_string(), "cell": cell })
         }
-        Source::Offsets { chain, ranges } => {
+        CellData::Offsets { chain, ranges } => {
             let offsets = chain.offsets_within(ranges);
             let row = offsets.len() / pane.rows.len();
             json!({ "kind": "offsets", "row": row, "cell": cell, "numbers": packed(&offsets, row) })
         }
-        Source::Owners(cells) => {
+        CellData::Owners(cells) => {
             // A team is threads that hold the same elements, and goes by its first thread. A group
             // is the teams that one cell names.
             let (mut teams, mut groups) = (BTreeMap::new(), Dictionary::default());
@@ -93,7 +93,7 @@ fn data(pane: &Pane) -> Value {
             let teams: Vec<_> = teams.into_values().collect();
             json!({ "kind": "owners", "teams": teams, "groups": groups.entries(), "numbers": numbers })
         }
-        Source::Lanes(_) => json!({ "kind": "lanes" }),
+        CellData::Lanes(_) => json!({ "kind": "lanes" }),
     }
 }
 

@@ -37,8 +37,8 @@ pub(super) enum Anchor {
 /// A text's anchor, colour, and size in tenths.
 pub(super) type Font = (Anchor, &'static str, i32);
 
-/// At its baseline.
-pub(super) type Text<'a> = ([i32; 2], Cow<'a, str>);
+/// A text, and the point on its baseline that it is anchored at.
+pub(super) type Inscription<'a> = ([i32; 2], Cow<'a, str>);
 
 /// Positions count right and down from the top left corner.
 #[derive(Default)]
@@ -48,7 +48,7 @@ pub(super) struct Scene<'a> {
     pub rectangles: BTreeMap<Paint, Vec<[i32; 4]>>,
     /// By width in tenths, and colour: x, y, and how far the line runs right and down.
     pub lines: BTreeMap<(i32, &'static str), Vec<[i32; 4]>>,
-    pub texts: BTreeMap<Font, Vec<Text<'a>>>,
+    pub texts: BTreeMap<Font, Vec<Inscription<'a>>>,
 }
 
 /// The size of the finest cells, and of their text if they have room for any.

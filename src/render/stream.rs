@@ -20,25 +20,29 @@ pub(super) fn stream<Scratch: Default>(
 ) -> io::Result<()> {
     let workers =
         if jobs < MIN_PARALLEL_JOBS { 1 } else { rayon::current_num_threads().min(MAX_WORKERS) };
-    let line =
-        Line { jobs, lead: 3 * workers as i64, state: Mutex::default(), changed: Condvar::new() };
+    let pipeline = Pipeline {
+        jobs,
+        lead: 3 * workers as i64,
+        state: Mutex::default(),
+        changed: Condvar::new(),
+    };
     if workers == 1 {
-        line.work(0, &make, Some(&mut out))?;
+        pipeline.work(0, &make, Some(&mut out))?;
     } else {
         // The caller works too, and alone writes: so `out` need not be `Send`, and a busy pool
         // cannot stall the output.
         rayon::in_place_scope(|scope| {
-            let (line, make) = (&line, &make);
+            let (pipeline, make) = (&pipeline, &make);
             for worker in 1..workers {
-                scope.spawn(move |_| drop(line.work(worker, make, None)));
+                scope.spawn(move |_| drop(pipeline.work(worker, make, None)));
             }
-            line.work(0, make, Some(&mut out))
+            pipeline.work(0, make, Some(&mut out))
         })?;
     }
     out.flush()
 }
 
-struct Line {
+struct Pipeline {
     jobs: i64,
     /// How far the workers may run ahead of the writer.
     lead: i64,
@@ -57,8 +61,8 @@ struct State {
     is_stopped: bool,
 }
 
-/// Stops the line when a worker leaves it, for whatever reason, so that none waits for ever.
-struct Leaving<'a>(&'a Line);
+/// Stops the pipeline when a worker leaves it, for whatever reason, so that none waits for ever.
+struct Leaving<'a>(&'a Pipeline);
 
 impl Drop for Leaving<'_> {
     fn drop(&mut self) {
@@ -67,7 +71,7 @@ impl Drop for Leaving<'_> {
     }
 }
 
-impl Line {
+impl Pipeline {
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

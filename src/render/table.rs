@@ -27,7 +27,7 @@ impl Default for Terminal {
 }
 
 /// Writes `figure` as aligned tables. Panes that do not fit side by side are stacked, and one that
-/// does not fit alone is split into panels of columns, so that no row wraps.
+/// does not fit alone is split into parts by its columns, so that no row wraps.
 pub fn table(figure: &Figure, terminal: Terminal, out: impl Write) -> io::Result<()> {
     let has_signs = figure.legend.1.iter().any(|(look, _)| !sign(look.mark).is_empty());
     let measured = |figure, pane| measure(figure, pane, 2 + usize::from(has_signs));
@@ -38,35 +38,14 @@ pub fn table(figure: &Figure, terminal: Terminal, out: impl Write) -> io::Result
             .then(|| block(pane, columns, measure, terminal))
     };
     let whole: Option<Vec<_>> = (0..figure.panes.len()).map(whole).collect();
-    let mut lines = whole
-        .map(|blocks| side_by_side(figure, &blocks))
-        .filter(|all| all.width <= terminal.width)
-        .map(|all| all.lines)
-        .unwrap_or_default();
-    for pane in figure.panes.iter().take(if lines.is_empty() { usize::MAX } else { 0 }) {
-        // A cell that is wider than the terminal takes several lines of its own column.
-        let measure = measured(None, pane);
-        let room = terminal.width.saturating_sub(measure.margin + 1).max(8);
-        let measure = Measure { width: measure.width.min(room), ..measure };
-        let mut start = 0;
-        while start < pane.columns.len() {
-            let fits = |end: &usize| width_of(pane, &(start..*end), measure) <= terminal.width;
-            let most =
-                (start + 1..=pane.columns.len()).take_while(fits).last().unwrap_or(start + 1)
-                    - start;
-            // A power of two keeps a pattern's period whole.
-            let end =
-                start + if start + most < pane.columns.len() { 1 << most.ilog2() } else { most };
-            lines.extend((!lines.is_empty()).then(String::new));
-            lines.extend(
-                block(pane, start..end, measure, terminal)
-                    .lines
-                    .iter()
-                    .map(|line| line.trim_end().to_owned()),
-            );
-            start = end;
+    let together = whole.map(|blocks| side_by_side(figure, &blocks));
+    let lines = match together.filter(|all| all.width <= terminal.width) {
+        Some(all) => all.lines,
+        None => {
+            let split = |pane| in_parts(pane, measured(None, pane), terminal);
+            figure.panes.iter().flat_map(split).collect::<Vec<_>>().join(&String::new())
         }
-    }
+    };
     let mut out = BufWriter::new(out);
     let wrapped = |text: &str| textwrap::fill(&printable(text), terminal.width);
     writeln!(out, "{}\n{}\n", wrapped(&figure.title), wrapped(&figure.caption))?;
@@ -76,6 +55,25 @@ pub fn table(figure: &Figure, terminal: Terminal, out: impl Write) -> io::Result
         .iter()
         .try_for_each(|remark| writeln!(out, "{}", wrapped(&remark.to_string())))?;
     out.flush()
+}
+
+/// The lines of each part of `pane`, when it is cut into as many columns as fit at a time.
+fn in_parts(pane: &Pane, measure: Measure, terminal: Terminal) -> Vec<Vec<String>> {
+    // A cell that is wider than the terminal takes several lines of its own column.
+    let room = terminal.width.saturating_sub(measure.margin + 1).max(8);
+    let measure = Measure { width: measure.width.min(room), ..measure };
+    let (mut parts, mut start, columns) = (Vec::new(), 0, pane.columns.len());
+    while start < columns {
+        let fits =
+            |count: &usize| width_of(pane, &(start..start + count), measure) <= terminal.width;
+        let most = (1..=columns - start).take_while(fits).last().unwrap_or(1);
+        // A power of two keeps a pattern's period whole.
+        let end = if start + most < columns { start + (1 << most.ilog2()) } else { columns };
+        let lines = block(pane, start..end, measure, terminal).lines;
+        parts.push(lines.iter().map(|line| line.trim_end().to_owned()).collect());
+        start = end;
+    }
+    parts
 }
 
 /// What shows a mark where there is no colour.

@@ -6,16 +6,16 @@ use crate::gpu::{Archs, Direction, Instruction, Space};
 /// Which lane takes which elements. All but `Lanes` repeat until they have covered the tile.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Pattern {
-    /// Lanes take consecutive pieces of a row, then of the next.
+    /// Lanes take consecutive vectors of a row, then of the next.
     Rows {
-        /// The width of a piece.
+        /// The width of a vector.
         bytes: i64,
-        /// How many lanes share a row, if not as many as it has pieces.
+        /// How many lanes share a row, if not as many as it has vectors.
         lanes: Option<i64>,
     },
-    /// Lanes take the same piece of consecutive rows, then the next piece.
+    /// Lanes take the same vector of consecutive rows, then the next vector.
     Columns {
-        /// The width of a piece.
+        /// The width of a vector.
         bytes: i64,
     },
     /// Blocks of 8 lines of 16 bytes, which lie along the contiguous axis.
@@ -24,9 +24,9 @@ pub enum Pattern {
     Whole(Option<Operand>),
     /// Instructions given lane by lane.
     Lanes {
-        /// The width of a piece.
+        /// The width of a vector.
         bytes: i64,
-        /// For each instruction, each active lane with the coordinate at which its piece starts.
+        /// For each instruction, each active lane with the coordinate at which its vector starts.
         instructions: Vec<Vec<(usize, Vec<i64>)>>,
     },
     /// Each thread's values, in the widest vectors that the layout allows.

@@ -166,7 +166,7 @@ impl TiledCopy {
     pub fn like(atom: CopyAtom, operand: &Operand) -> Result<Self, Error> {
         if operand.threads().cosize() != operand.threads().size() {
             return Err(Error::Misfit(format!(
-                "the threads {} leave gaps, so no copy can follow them",
+                "the threads {} leave gaps, so no tiled copy can be made from them",
                 operand.threads()
             )));
         }

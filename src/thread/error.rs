@@ -17,7 +17,9 @@ pub enum Error {
     NoSuchThread { thread: i64, threads: layout::Layout },
     #[error("{0}")]
     Misfit(String),
-    #[error("a table of owners is limited to 2^16 threads and 2^22 elements and values")]
+    #[error(
+        "finding which thread holds an element is limited to 2^16 threads, 2^22 elements and 2^22 values"
+    )]
     TooLarge,
     #[error(transparent)]
     Layout(#[from] layout::Error),

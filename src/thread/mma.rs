@@ -157,7 +157,7 @@ impl TiledMma {
     ) -> Result<Self, Error> {
         if threads.rank() != 4 || threads.modes()[0].size() != atom.threads.size() {
             return Err(Error::Misfit(format!(
-                "the threads {threads} are not the atom's {}, then its copies along M, N and K",
+                "the thread layout {threads} must have four modes: the atom's {} threads, then its copies along M, N and K",
                 atom.threads.size()
             )));
         }

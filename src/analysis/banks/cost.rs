@@ -65,7 +65,7 @@ impl Service {
         Self { banks, phases }
     }
 
-    /// The bank at which a piece starts. Pieces are aligned, so two that share a bank share this one.
+    /// The bank at which a vector starts. Vectors are aligned, so two that share a bank share this one.
     pub fn bank(&self, address: i64) -> usize {
         bank(address, self.banks as i64) as usize
     }
@@ -112,7 +112,7 @@ impl Meter {
             }
             _ if arch.is_amd() => {
                 return Err(Error::Misfit(format!(
-                    "sectors are NVIDIA's; there is no rule for the global memory of {arch}"
+                    "sectors are NVIDIA's unit of cost; tilescope has no rule for the global memory of {arch}"
                 )));
             }
             (_, Instruction::AsyncCopy, Direction::Read) => {
@@ -125,7 +125,7 @@ impl Meter {
             }
             (_, Instruction::Plain, _) => {
                 return Err(Error::Misfit(format!(
-                    "{arch} has no global access of {bytes} bytes a lane"
+                    "{arch} has no global access of {bytes} bytes per lane"
                 )));
             }
             _ => {
@@ -188,12 +188,12 @@ impl Meter {
     }
 
     fn sectors(&self, addresses: &[i64]) -> Cost {
-        let mut pieces: Vec<_> = addresses.iter().copied().filter(|&it| it != INACTIVE).collect();
-        pieces.sort_unstable();
-        pieces.dedup();
-        let useful_bytes = pieces.len() as i64 * self.bytes;
+        let mut vectors: Vec<_> = addresses.iter().copied().filter(|&it| it != INACTIVE).collect();
+        vectors.sort_unstable();
+        vectors.dedup();
+        let useful_bytes = vectors.len() as i64 * self.bytes;
         let total =
-            pieces.chunk_by(|a, b| a.div_euclid(SECTOR) == b.div_euclid(SECTOR)).count() as i64;
+            vectors.chunk_by(|a, b| a.div_euclid(SECTOR) == b.div_euclid(SECTOR)).count() as i64;
         Cost { ways: 0, excess: total - (useful_bytes + SECTOR - 1) / SECTOR, total, useful_bytes }
     }
 }

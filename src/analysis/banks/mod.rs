@@ -1,9 +1,12 @@
 //! What an access to a tile costs: bank conflicts in shared memory, and sectors in global memory.
+//!
+//! A *vector* is what one lane loads or stores at once. A *phase* is the lanes that shared memory
+//! serves together; a phase takes one wavefront, and one more for each further word of its busiest bank.
 
+mod addresses;
 mod cost;
 mod error;
 mod trace;
-mod walk;
 
 use std::ops::Range;
 
@@ -175,7 +178,7 @@ impl Buffer {
         self.arch.check_has(access.instruction)?;
         let meter =
             |bytes| Meter::new(self.arch, self.space, access.direction, access.instruction, bytes);
-        // What the GPU lacks is a better reason than the first piece that does not fit.
+        // What the GPU lacks is a better reason than the first vector that does not fit.
         match (&access.pattern, access.instruction) {
             (_, Instruction::MoveMatrix | Instruction::TensorMemory) => {
                 let name = access.instruction.name();
@@ -192,7 +195,7 @@ impl Buffer {
             (_, Instruction::LoadMatrix | Instruction::StoreMatrix) => drop(meter(16)?),
             _ => {}
         }
-        let trace = walk::trace(self, access)?;
+        let trace = addresses::trace(self, access)?;
         Ok((meter(trace.bytes)?, trace))
     }
 
@@ -228,11 +231,11 @@ impl Buffer {
         }
     }
 
-    /// How many elements a piece holds.
+    /// How many elements a vector holds.
     fn elements_in(&self, bytes: i64) -> Result<i64, Error> {
-        let (piece, element) = (bytes.saturating_mul(8), i64::from(self.bits));
-        if element > 0 && piece >= element && piece % element == 0 {
-            Ok(piece / element)
+        let (vector, element) = (bytes.saturating_mul(8), i64::from(self.bits));
+        if element > 0 && vector >= element && vector % element == 0 {
+            Ok(vector / element)
         } else {
             Err(Error::SplitsElement { bytes, bits: self.bits })
         }

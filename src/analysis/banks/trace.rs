@@ -21,7 +21,7 @@ pub(crate) struct Trace {
 }
 
 /// An element's place in row-major order of the layout, and its offset.
-type Element = (i64, i64);
+type Visit = (i64, i64);
 
 impl Trace {
     pub(super) fn skip(&mut self) {
@@ -54,18 +54,18 @@ impl Trace {
     pub(super) fn push(
         &mut self,
         buffer: &Buffer,
-        mut piece: impl Iterator<Item = Option<Element>>,
+        mut vector: impl Iterator<Item = Option<Visit>>,
     ) -> Result<(), Error> {
         if self.addresses.len() as i64 >= MAX_VISITS {
             return Err(Error::TooLarge);
         }
-        let Some((place, first)) = piece.next().flatten() else {
+        let Some((place, first)) = vector.next().flatten() else {
             self.outside += 1;
             self.skip();
             return Ok(());
         };
         let (mut is_contiguous, mut is_inside) = (true, true);
-        for (element, expected) in piece.zip(first + 1..) {
+        for (element, expected) in vector.zip(first + 1..) {
             is_inside &= element.is_some();
             is_contiguous &= element.is_none_or(|(_, offset)| offset == expected);
         }

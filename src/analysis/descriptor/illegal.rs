@@ -14,7 +14,7 @@ pub enum Illegal {
         "its swizzle is none of the hardware's, which on bytes are Sw<1,4,3>, Sw<2,4,3>, Sw<3,4,3> and Sw<2,5,2>"
     )]
     NoSuchSwizzle,
-    #[error("its mode, {}, is beyond this instruction or this GPU", .0.name)]
+    #[error("its mode, {}, is not available to this instruction on this GPU", .0.name)]
     Unavailable(HardwareMode),
     #[error("{instruction} takes no elements of {bits} bits{advice}")]
     NoSuchType { instruction: &'static str, bits: u32, advice: &'static str },
@@ -24,9 +24,11 @@ pub enum Illegal {
     NoSuchMajor { instruction: &'static str, major: Major, bits: u32 },
     #[error("this MMA reads the operand {needed}-major, and the tile is {found}-major")]
     WrongMajor { needed: Major, found: Major },
-    #[error("the 128B_32B mode is for MN-major elements of 32 bits, and they can have no other")]
+    #[error("the 128B_32B mode is for MN-major elements of 32 bits, which can use no other mode")]
     WrongModeForType,
-    #[error("an operand has rows and K, and one of the two is contiguous in memory")]
+    #[error(
+        "an operand needs two axes, rows and K, and one of the two must be contiguous in memory"
+    )]
     NotAnOperand,
     #[error(
         "its extent, {extent}, is not whole blocks of {block}, so the MMA would read outside it"

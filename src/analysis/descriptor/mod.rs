@@ -133,7 +133,7 @@ impl Buffer {
             && atom.stored_bits().is_none_or(|bits| atom.bits.is_none() && 2 * bits == self.bits)
         {
             return Err(Error::Misfit(format!(
-                "an MMA with K = {} on {}-bit elements is sparse or of another kind that has no rule here",
+                "an MMA with K = {} on {}-bit elements is sparse, or of another kind that tilescope has no rule for",
                 atom.shape[2], self.bits
             )));
         }

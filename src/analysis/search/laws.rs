@@ -7,12 +7,12 @@ use crate::Reader;
 use crate::analysis::banks::Arch;
 use crate::thread::{Direction, Pattern};
 
-/// One instruction whose lanes vary randomly chosen bits of a piece's index.
-fn bit_aligned(rng: &mut Rng, direction: Direction, bytes: i64, pieces: i64) -> Access {
-    let mut bits: Vec<_> = (0..pieces.ilog2()).collect();
+/// One instruction whose lanes vary randomly chosen bits of a vector's index.
+fn bit_aligned(rng: &mut Rng, direction: Direction, bytes: i64, vectors: i64) -> Access {
+    let mut bits: Vec<_> = (0..vectors.ilog2()).collect();
     rng.shuffle(&mut bits);
-    let piece = |lane: usize| (0..5).map(|k| (lane as i64 >> k & 1) << bits[k]).sum::<i64>();
-    let lanes = (0..32).map(|lane| (lane, vec![piece(lane) * bytes / 4])).collect();
+    let vector = |lane: usize| (0..5).map(|k| (lane as i64 >> k & 1) << bits[k]).sum::<i64>();
+    let lanes = (0..32).map(|lane| (lane, vec![vector(lane) * bytes / 4])).collect();
     Access::new(direction, Pattern::Lanes { bytes, instructions: vec![lanes] })
 }
 

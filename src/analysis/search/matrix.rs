@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::screen::Screen;
+use super::score::Scorer;
 use crate::analysis::banks::INACTIVE;
 use crate::layout::Swizzle;
 
@@ -26,9 +26,9 @@ struct Clash {
 }
 
 /// Matrices on bytes, each as a chain of swizzles, the shortest first.
-pub(super) fn candidates(screen: &Screen, unit: i64) -> Vec<Vec<Swizzle>> {
-    let clashes = clashes(screen, unit);
-    let attempt = |seed| swizzles(&columns(&clashes, unit.max(4), screen.row(), seed));
+pub(super) fn candidates(scorer: &Scorer, unit: i64) -> Vec<Vec<Swizzle>> {
+    let clashes = clashes(scorer, unit);
+    let attempt = |seed| swizzles(&columns(&clashes, unit.max(4), scorer.row(), seed));
     let mut found: Vec<_> = (0..ATTEMPTS).into_par_iter().map(attempt).collect();
     found.sort_by_key(Vec::len);
     found.dedup();
@@ -36,10 +36,10 @@ pub(super) fn candidates(screen: &Screen, unit: i64) -> Vec<Vec<Swizzle>> {
 }
 
 /// Grouped by the top bit of their difference.
-fn clashes(screen: &Screen, unit: i64) -> Vec<Vec<Clash>> {
+fn clashes(scorer: &Scorer, unit: i64) -> Vec<Vec<Clash>> {
     let mut counts = BTreeMap::new();
-    for (meter, offsets, times) in &screen.instructions {
-        let meter = &screen.meters[*meter];
+    for (meter, offsets, times) in &scorer.instructions {
+        let meter = &scorer.meters[*meter];
         for service in meter.services(offsets) {
             let banks = (4 * service.banks as i64 - 1) & !3;
             for phase in &service.phases {

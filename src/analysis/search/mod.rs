@@ -3,12 +3,12 @@
 #[cfg(test)]
 mod laws;
 mod matrix;
-mod screen;
+mod score;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use screen::Screen;
+use score::Scorer;
 
 use super::banks::{Buffer, Error, Measurement, Space};
 use super::descriptor::Grouped;
@@ -98,7 +98,10 @@ pub fn search(
         ));
     }
     if hardware_only && buffer.arch.is_amd() {
-        return Err(Error::Misfit(format!("{} has no hardware modes", buffer.arch)));
+        return Err(Error::Misfit(format!(
+            "{} has no hardware modes: only TMA, wgmma and tcgen05 have built-in swizzles",
+            buffer.arch
+        )));
     }
     let (chain, tile) = (buffer.chain.simplify(), Grouped::of(&buffer.chain, buffer.bits));
     // Elements that share a slot are meant to, and a fresh tiling would part them.
@@ -222,14 +225,14 @@ impl Search<'_> {
     fn rearrange(&mut self, plain: Chain) -> Result<(), Error> {
         let (bits, buffer) =
             (self.buffer.bits, Buffer { chain: plain.clone(), ..self.buffer.clone() });
-        let Ok(screen) = Screen::new(&buffer, self.accesses) else { return Ok(()) };
+        let Ok(scorer) = Scorer::new(&buffer, self.accesses) else { return Ok(()) };
         self.offer(Change::Plain, Ok(plain.clone()));
         let own = self.found.iter().find(|it| it.chain.first_difference(&plain) == Ok(None));
         let bound = own.map_or(i64::MAX, Candidate::excess);
         if bound == 0 || plain.lowest()? < 0 {
             return Ok(());
         }
-        let (unit, row, linear) = (screen.unit(), screen.row(), screen.for_swizzles());
+        let (unit, row, linear) = (scorer.unit(), scorer.row(), scorer.for_swizzles());
         let bytes =
             ceil_div(plain.cosize()?.saturating_mul(bits.into()).min(layout::MAX_OFFSET), 8);
         // A swizzle moves a unit within its row of banks, so only a last, short row can be overrun.
@@ -261,7 +264,7 @@ impl Search<'_> {
             })
         });
         let moved = |&[period, pad]: &[i64; 2], offset: i64| offset + offset / period * pad;
-        if let Some(padding) = screen.best(&paddings, bound, moved) {
+        if let Some(padding) = scorer.best(&paddings, bound, moved) {
             self.offer(Change::Padding, padded(&plain, in_elements(padding)));
         }
 

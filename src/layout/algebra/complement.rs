@@ -1,6 +1,6 @@
 //! What a layout leaves out, and its inverses. All ignore stride-0 modes and refuse negative strides.
 
-use super::compose::{Outer, Piece};
+use super::compose::{Outer, Segment};
 use crate::layout::{Error, Layout, Mode, ceil_div};
 
 /// Each mode that moves, with its weight in the index, by rising stride.
@@ -79,7 +79,7 @@ impl Layout {
             let (Mode { size, stride }, next) = (below, mode.stride);
             if next % stride != 0 || next / stride < size {
                 let reason = format!(
-                    "the stride {next} is not a multiple of {stride} that passes the mode {size}:{stride}"
+                    "the stride {next} is not a multiple of {stride} that is large enough to clear the mode {size}:{stride}"
                 );
                 return Err(Error::refused("left_inverse", self, reason));
             }
@@ -94,16 +94,20 @@ impl Layout {
     ///
     /// Law: with `R = other.right_inverse()`, `self(R(i)) = i` for every i below the result.
     pub fn max_common_vector(&self, other: &Layout) -> Result<i64, Error> {
-        let (outer, mut pieces, mut common) = (Outer::of(self), Vec::new(), 1);
+        let (outer, mut segments, mut common) = (Outer::of(self), Vec::new(), 1);
         for Mode { size, stride } in other.right_inverse()?.leaves() {
             if outer.at(stride) != i128::from(common) {
                 break;
             }
-            pieces.push(Piece { size: outer.even_steps(stride, size)?, stride, weight: common });
-            if outer.check_sums(&pieces).is_err() {
+            segments.push(Segment {
+                size: outer.even_steps(stride, size)?,
+                stride,
+                weight: common,
+            });
+            if outer.check_sums(&segments).is_err() {
                 break;
             }
-            let even = pieces[pieces.len() - 1].size;
+            let even = segments[segments.len() - 1].size;
             common *= even;
             if even < size {
                 break;

@@ -2,7 +2,7 @@
 //!
 //! A layout is linear but for its carries: A(x) = e·x + Σ jump·⌊x / weight⌋, summed over the
 //! boundaries between its modes. So A∘B is a layout exactly when each mode of B can be cut where it
-//! first carries, and the pieces, added together, never carry, or carry in ways that cancel.
+//! first carries, and the segments, added together, never carry, or carry in ways that cancel.
 
 use crate::layout::{Error, Layout, Mode, gcd, in_range};
 
@@ -17,7 +17,7 @@ pub(super) struct Outer {
 
 /// A mode of the inner layout that the outer one maps evenly, and its weight in the inner index.
 #[derive(Clone, Copy)]
-pub(super) struct Piece {
+pub(super) struct Segment {
     pub size: i64,
     pub stride: i64,
     pub weight: i64,
@@ -39,9 +39,9 @@ impl Layout {
         inner: &Layout,
         tries: i64,
     ) -> Result<Layout, Error> {
-        let (outer, mut pieces) = (Outer { tries, ..Outer::of(self) }, Vec::with_capacity(8));
-        let result = outer.map(inner, &mut 1, &mut pieces)?;
-        outer.check_sums(&pieces)?;
+        let (outer, mut segments) = (Outer { tries, ..Outer::of(self) }, Vec::with_capacity(8));
+        let result = outer.map(inner, &mut 1, &mut segments)?;
+        outer.check_sums(&segments)?;
         Ok(result)
     }
 }
@@ -84,12 +84,12 @@ impl Outer {
         &self,
         inner: &Layout,
         weight: &mut i64,
-        pieces: &mut Vec<Piece>,
+        segments: &mut Vec<Segment>,
     ) -> Result<Layout, Error> {
         let Some(Mode { mut size, mut stride }) = inner.as_leaf() else {
             let mut modes = Vec::with_capacity(inner.rank());
             for mode in inner.modes() {
-                modes.push(self.map(mode, weight, pieces)?);
+                modes.push(self.map(mode, weight, segments)?);
             }
             return Layout::tuple(modes);
         };
@@ -112,7 +112,7 @@ impl Outer {
                     (self.at(even * stride), i128::from(even) * i128::from(step));
                 return Err(Error::not_a_layout(even * *weight, actual, needed));
             }
-            pieces.push(Piece { size: even, stride, weight: *weight });
+            segments.push(Segment { size: even, stride, weight: *weight });
             *weight *= even;
             let mode = Layout::leaf(even, step)?;
             if even == size && modes.is_empty() {
@@ -147,57 +147,58 @@ impl Outer {
         Err(Error::Undecided)
     }
 
-    /// Checks that the offset of any sum of steps along `pieces` is the sum of their offsets.
-    pub fn check_sums(&self, pieces: &[Piece]) -> Result<(), Error> {
-        let mixes_signs = pieces.iter().any(|piece| piece.stride < 0)
-            && pieces.iter().any(|piece| piece.stride > 0);
+    /// Checks that the offset of any sum of steps along `segments` is the sum of their offsets.
+    pub fn check_sums(&self, segments: &[Segment]) -> Result<(), Error> {
+        let mixes_signs = segments.iter().any(|segment| segment.stride < 0)
+            && segments.iter().any(|segment| segment.stride > 0);
         // Steps in both directions can borrow from any multiple of a boundary.
-        let reach = |piece: &Piece, weight: i64| {
-            (piece.size - 1)
-                * if mixes_signs { piece.stride.abs() } else { piece.stride.abs() % weight }
+        let reach = |segment: &Segment, weight: i64| {
+            (segment.size - 1)
+                * if mixes_signs { segment.stride.abs() } else { segment.stride.abs() % weight }
         };
-        let carries =
-            |&weight: &i64| pieces.iter().map(|piece| reach(piece, weight)).sum::<i64>() >= weight;
+        let carries = |&weight: &i64| {
+            segments.iter().map(|segment| reach(segment, weight)).sum::<i64>() >= weight
+        };
         if !self.boundaries().any(|weight| carries(&weight)) {
             return Ok(());
         }
         let check = |steps: &[i64]| {
-            let sum = |part: fn(&Piece) -> i64| {
-                pieces.iter().zip(steps).map(|(piece, steps)| part(piece) * steps).sum()
+            let sum = |part: fn(&Segment) -> i64| {
+                segments.iter().zip(steps).map(|(segment, steps)| part(segment) * steps).sum()
             };
-            let actual = self.at(sum(|piece| piece.stride));
-            let needed = pieces
+            let actual = self.at(sum(|segment| segment.stride));
+            let needed = segments
                 .iter()
                 .zip(steps)
-                .map(|(piece, &steps)| self.at(piece.stride) * i128::from(steps))
+                .map(|(segment, &steps)| self.at(segment.stride) * i128::from(steps))
                 .sum();
             if actual == needed {
                 Ok(())
             } else {
-                Err(Error::not_a_layout(sum(|piece| piece.weight), actual, needed))
+                Err(Error::not_a_layout(sum(|segment| segment.weight), actual, needed))
             }
         };
         // The far corner has every carry, so only carries that cancel get past it.
-        let far: Vec<_> = pieces.iter().map(|piece| piece.size - 1).collect();
+        let far: Vec<_> = segments.iter().map(|segment| segment.size - 1).collect();
         check(&far)?;
         // Where signs mix, a single step against the others borrows.
-        for k in (0..pieces.len()).filter(|_| mixes_signs) {
-            let mut steps: Vec<_> = pieces
+        for k in (0..segments.len()).filter(|_| mixes_signs) {
+            let mut steps: Vec<_> = segments
                 .iter()
-                .map(|piece| i64::from((piece.stride < 0) != (pieces[k].stride < 0)))
+                .map(|segment| i64::from((segment.stride < 0) != (segments[k].stride < 0)))
                 .collect();
             steps[k] = 1;
             check(&steps)?;
         }
-        let last = |piece: &Piece| match self.period(piece.stride) {
-            _ if piece.stride == 0 => 0,
-            _ if mixes_signs => piece.size - 1,
+        let last = |segment: &Segment| match self.period(segment.stride) {
+            _ if segment.stride == 0 => 0,
+            _ if mixes_signs => segment.size - 1,
             1 => 0,
-            period => period.min(piece.size - 1),
+            period => period.min(segment.size - 1),
         };
         let (lasts, mut steps): (Vec<_>, _) =
-            (pieces.iter().map(last).collect(), vec![0; pieces.len()]);
-        for _ in 0..self.tries / pieces.len() as i64 {
+            (segments.iter().map(last).collect(), vec![0; segments.len()]);
+        for _ in 0..self.tries / segments.len() as i64 {
             let Some(moved) = steps.iter().zip(&lasts).position(|(steps, last)| steps < last)
             else {
                 return Ok(());

@@ -48,7 +48,7 @@ impl Layout {
             return Err(Error::refused(
                 "coalesce",
                 self,
-                format!("the profile {profile} has more modes than it has"),
+                format!("the profile {profile} has more modes than the layout"),
             ));
         }
         let mode = |(k, mode): (usize, &Layout)| {

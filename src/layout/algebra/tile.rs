@@ -55,7 +55,7 @@ impl Tiler {
             return Err(Error::refused(
                 "tiling",
                 layout,
-                format!("the tiler {self} has more modes than it has"),
+                format!("the tiler {self} has more modes than the layout"),
             ));
         };
         let mut modes = Vec::with_capacity(layout.rank());
@@ -248,7 +248,7 @@ impl Layout {
             return Err(Error::refused(
                 "tile_to_shape",
                 self,
-                format!("the shape {shape} has fewer modes than it has"),
+                format!("the shape {shape} has fewer modes than the layout"),
             ));
         }
         let sizes = self.modes().iter().map(Layout::size).chain(std::iter::repeat(1));

@@ -1,6 +1,6 @@
 //! The banks view: one instruction's lanes against the banks or sectors that they touch.
 
-use super::{Axis, Figure, Look, Mark, Pane, Source};
+use super::{Axis, CellData, Figure, Look, Mark, Pane};
 use crate::analysis::banks::{Lane, Worst};
 use crate::gpu::address::SECTOR;
 
@@ -48,7 +48,7 @@ fn pane(name: &str, bytes: i64, worst: &Worst, busiest_only: bool) -> Pane {
         axis(if worst.banks == 0 { "sector" } else { "bank" }, columns.iter().map(label).collect()),
     ];
     let place = |lane: &&Lane| (columns.partition_point(|&it| it < column_of(lane)), lane.address);
-    let mut pane = Pane::new(name.into(), axes, Source::Lanes(lanes.iter().map(place).collect()));
+    let mut pane = Pane::new(name.into(), axes, CellData::Lanes(lanes.iter().map(place).collect()));
     pane.title = format!("{name}: instruction {}", worst.index);
     for lane in lanes {
         let look = Look::new(

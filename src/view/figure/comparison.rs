@@ -1,7 +1,7 @@
 //! Two layouts side by side.
 
 use super::logical::{CAPTION, draft};
-use super::{Crop, Figure, Mark, Pane, Source};
+use super::{CellData, Crop, Figure, Mark, Pane};
 use crate::layout::index::as_plane;
 use crate::layout::{Chain, Layout};
 use crate::notation::Reading;
@@ -51,13 +51,13 @@ fn reshaped(chain: &Chain, extent: &[i64]) -> Result<Chain, Error> {
 
 /// Where a pane lies on the axes past the second.
 fn panel(pane: &Pane) -> Option<&[std::ops::Range<i64>]> {
-    let Source::Offsets { ranges, .. } = &pane.source else { return None };
+    let CellData::Offsets { ranges, .. } = &pane.data else { return None };
     Some(as_plane(ranges, 0..1).1)
 }
 
 /// Marks each cell in which `other`, which has the same extent, gives some element another offset.
 fn mark_differences(pane: &mut Pane, other: &Chain) {
-    let Source::Offsets { chain, ranges } = &pane.source else { return };
+    let CellData::Offsets { chain, ranges } = &pane.data else { return };
     let [own, others] = [&**chain, other].map(|chain| chain.offsets_within(ranges));
     let (row_len, span) = (own.len() / pane.rows.len(), pane.columns.span);
     let [own, others] = [&own, &others]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::draft::{Draft, fill};
 use super::paint::Painter;
-use super::{Axis, Crop, Figure, Look, Mark, Pane, Source};
+use super::{Axis, CellData, Crop, Figure, Look, Mark, Pane};
 use crate::layout::index::{as_plane, coordinate_within, from_plane};
 use crate::layout::{ceil_div, gcd};
 use crate::notation::Reading;
@@ -63,8 +63,8 @@ pub(super) fn draft<'a>(
         let slice: String = place.iter().map(|at| format!(",{at}")).collect();
         let name = if rank > 2 { format!("{name} (_,_{slice})") } else { name.into() };
         let ranges = from_plane(rank, plane.clone(), place.iter().map(|&at| at..at + 1)).collect();
-        let source = Source::Offsets { chain: Arc::clone(&chain), ranges };
-        Pane { place: [index / across, index % across], ..Pane::new(name, axes.clone(), source) }
+        let data = CellData::Offsets { chain: Arc::clone(&chain), ranges };
+        Pane { place: [index / across, index % across], ..Pane::new(name, axes.clone(), data) }
     };
     let mut panes: Vec<_> = places.iter().enumerate().map(pane).collect();
 

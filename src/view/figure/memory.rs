@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::draft::{Draft, fill};
 use super::paint::{Painter, address};
-use super::{Axis, Crop, Figure, Look, Mark, Pane, Source};
+use super::{Axis, CellData, Crop, Figure, Look, Mark, Pane};
 use crate::gpu::address::{BANK_BYTES, BANKS};
 use crate::layout::ceil_div;
 use crate::notation::Reading;
@@ -49,8 +49,8 @@ impl Figure {
         axes[0].labels = rows.clone().map(|row| label(slot(row, 0))).collect();
         axes[1].labels = columns.clone().map(|column| label(column * vector)).collect();
         let first = slot(rows.start, columns.start);
-        let source = Source::Slots { grid: Arc::clone(&grid), first, row_len: width };
-        let mut pane = Pane::new("Memory".into(), axes, source);
+        let data = CellData::Slots { grid: Arc::clone(&grid), first, row_len: width };
+        let mut pane = Pane::new("Memory".into(), axes, data);
         // A column has the same banks in every row only if a row is whole rows of banks.
         let bank_bits = i128::from(8 * BANK_BYTES * BANKS);
         if reading

@@ -75,7 +75,7 @@ impl Axis {
 
 /// Where a pane's cells get their data. It is worked out when asked for, and takes no room a cell.
 #[derive(Clone, Debug)]
-pub(crate) enum Source {
+pub(crate) enum CellData {
     /// A part of the memory view: the offset of its first slot, and the slots in a whole row.
     Slots {
         grid: Arc<Grid>,
@@ -104,7 +104,7 @@ pub(crate) struct Pane {
     pub columns: Axis,
     /// The banks of each column, if they are the same in every row.
     pub ruler: Vec<String>,
-    pub source: Source,
+    pub data: CellData,
     /// The pane, if any, whose cell at the same row and column is the same element.
     pub twin: Option<usize>,
     /// Every cell's text, row after row, and where each ends.
@@ -114,7 +114,7 @@ pub(crate) struct Pane {
 }
 
 impl Pane {
-    pub(super) fn new(name: String, [rows, columns]: [Axis; 2], source: Source) -> Self {
+    pub(super) fn new(name: String, [rows, columns]: [Axis; 2], data: CellData) -> Self {
         Self {
             title: name.clone(),
             name,
@@ -122,7 +122,7 @@ impl Pane {
             rows,
             columns,
             ruler: Vec::new(),
-            source,
+            data,
             twin: None,
             text: String::new(),
             ends: Vec::new(),
@@ -145,10 +145,10 @@ impl Pane {
 
     /// What a cell stands for. Those that only fill out a short last row stand for nothing.
     pub(super) fn content(&self, row: usize, column: usize) -> Option<Content> {
-        match &self.source {
+        match &self.data {
             _ if row >= self.rows.len() || column >= self.columns.len() => None,
-            Source::Slots { grid, .. } => grid.cell(0, row, column),
-            Source::Offsets { chain, ranges } => {
+            CellData::Slots { grid, .. } => grid.cell(0, row, column),
+            CellData::Offsets { chain, ranges } => {
                 let ([rows, columns], panels) = as_plane(ranges, 0..1);
                 let (row, span) = (rows.start + row as i64, self.columns.span as i64);
                 let first = columns.start + column as i64 * span;
@@ -157,11 +157,11 @@ impl Pane {
                     from_plane(chain.rank(), plane, panels.iter().cloned()).collect();
                 Some(Content::Offsets(chain.offsets_within(&cell)))
             }
-            Source::Owners(cells) => {
+            CellData::Owners(cells) => {
                 let holders = |element| cells.owners.holders(element).collect();
                 Some(Content::Holders(cells.elements(row, column).map(holders).collect()))
             }
-            Source::Lanes(lanes) => {
+            CellData::Lanes(lanes) => {
                 let (own, address) = lanes[row];
                 Some(Content::Address((own == column).then_some(address)))
             }

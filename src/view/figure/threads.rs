@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::crop::ways_to_see_more;
-use super::{Axis, COLORS, Crop, Figure, Look, Mark, Pane, Source};
+use super::{Axis, COLORS, CellData, Crop, Figure, Look, Mark, Pane};
 use crate::layout::ceil_div;
 use crate::message::{Message, Setting, message};
 use crate::thread::{Operand, Owner, Owners, Role};
@@ -143,7 +143,7 @@ fn pane(
         Axis::counting(columns, window.columns, spans[1]),
     ];
     let ([height, width], cells) = (axes.each_ref().map(Axis::len), Arc::new(cells));
-    let mut pane = Pane::new(operand.name.into(), axes, Source::Owners(Arc::clone(&cells)));
+    let mut pane = Pane::new(operand.name.into(), axes, CellData::Owners(Arc::clone(&cells)));
     pane.title = format!("{}: {} × {} ({rows} × {columns})", operand.name, sizes[0], sizes[1]);
     let (owners, mut text, mut places) = (&cells.owners, String::new(), Vec::new());
     for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {

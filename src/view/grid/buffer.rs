@@ -1,9 +1,9 @@
-//! A buffer for writing very many short pieces of text.
+//! A buffer for writing very many short snippets of text.
 
 /// The room past the end that a block of fixed size may be copied into.
-const SLACK: usize = 2 * size_of::<Piece>();
+const SLACK: usize = 2 * size_of::<Snippet>();
 
-/// Text under construction. Its bytes stay initialized, so a short piece can be copied as a block of
+/// Text under construction. Its bytes stay initialized, so a short snippet can be copied as a block of
 /// fixed size, which is one instruction, and then cut to length.
 #[derive(Debug, Default)]
 pub(crate) struct Text {
@@ -53,9 +53,9 @@ impl Text {
 
 /// Up to 15 bytes of text, with their count in the last byte.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Piece([u8; 16]);
+pub(crate) struct Snippet([u8; 16]);
 
-impl Piece {
+impl Snippet {
     pub const MAX_LEN: usize = 15;
 
     pub fn new(parts: &[&str]) -> Self {
@@ -86,17 +86,17 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    pub fn piece(&mut self, piece: &Piece) {
-        self.bytes[self.len..self.len + 16].copy_from_slice(&piece.0);
-        self.len += piece.len();
+    pub fn snippet(&mut self, snippet: &Snippet) {
+        self.bytes[self.len..self.len + 16].copy_from_slice(&snippet.0);
+        self.len += snippet.len();
     }
 
     /// `first` cut to `split` bytes and then `second`, `len` bytes in all. Neither is over `most`.
     #[inline(always)]
-    pub fn pair(&mut self, [first, second]: [&Piece; 2], most: usize, split: usize, len: usize) {
+    pub fn pair(&mut self, [first, second]: [&Snippet; 2], most: usize, split: usize, len: usize) {
         let room = &mut self.bytes[self.len..][..SLACK];
         room[..most].copy_from_slice(&first.0[..most]);
-        room[split & Piece::MAX_LEN..][..most].copy_from_slice(&second.0[..most]);
+        room[split & Snippet::MAX_LEN..][..most].copy_from_slice(&second.0[..most]);
         self.len += len;
     }
 

@@ -1,8 +1,8 @@
 //! The text of cells, which every textual format shares. Most of a large run is spent here.
 
-use super::buffer::{Cursor, Piece, Text, width};
+use super::buffer::{Cursor, Snippet, Text, width};
 use super::spelt::{Alike, Spelt};
-use super::{Cell, Grid, Label, Part};
+use super::{Cell, Grid, Label, LabelPart};
 
 /// How many of a part's numbers are spelt ahead of time.
 const MAX_SPELT: i64 = 1 << 14;
@@ -28,39 +28,39 @@ pub(crate) struct Speller {
     separator: &'static str,
     numbers: Vec<Number>,
     /// An unused cell and an unused slot, each with the joint.
-    unused: [Piece; 2],
+    unused: [Snippet; 2],
     most_per_slot: usize,
 }
 
 /// One part of a label, ready to write.
 struct Number {
-    part: Part,
+    part: LabelPart,
     /// The joint, if this is the last part: one store then ends the slot and the cell alike.
     tail: &'static str,
     /// The first numbers with their punctuation, and the punctuation alone for the rest.
     spelt: Spelt,
-    ends: [Piece; 2],
+    ends: [Snippet; 2],
     /// The same for a cell in which it runs on from each of the first numbers: `(8..15, `.
     ranges: Spelt,
 }
 
 impl Number {
     /// Ranges are spelt only for a `vector` of 2 or more.
-    fn new(part: Part, tail: &'static str, uses: i64, vector: i64) -> Self {
+    fn new(part: LabelPart, tail: &'static str, uses: i64, vector: i64) -> Self {
         let count =
             if width(part.origin) > 8 { 0 } else { part.field.extent.min(MAX_SPELT).min(uses) };
         let (mut first, mut last) = (itoa::Buffer::new(), itoa::Buffer::new());
-        let spell = |number| Piece::new(&[part.before, first.format(number), part.after, tail]);
+        let spell = |number| Snippet::new(&[part.before, first.format(number), part.after, tail]);
         let spelt = (part.origin..part.origin + count).map(spell).collect();
         let range = |number| {
             let ends = (first.format(number), last.format(number + vector - 1));
             let parts = [part.before, ends.0, "..", ends.1, part.after, tail];
-            (parts.iter().map(|it| it.len()).sum::<usize>() <= Piece::MAX_LEN)
-                .then(|| Piece::new(&parts))
+            (parts.iter().map(|it| it.len()).sum::<usize>() <= Snippet::MAX_LEN)
+                .then(|| Snippet::new(&parts))
         };
         let starts = if vector > 1 { count - vector + 1 } else { 0 };
         let ranges = (part.origin..part.origin + starts).map_while(range).collect();
-        let ends = [Piece::new(&[part.before]), Piece::new(&[part.after, tail])];
+        let ends = [Snippet::new(&[part.before]), Snippet::new(&[part.after, tail])];
         Self { part, tail, ends, spelt, ranges }
     }
 
@@ -68,7 +68,7 @@ impl Number {
     fn write(&self, out: &mut Cursor<'_>, value: i64) {
         let number = self.part.field.of(value);
         match self.spelt.get(number) {
-            Some(piece) => out.piece(piece),
+            Some(snippet) => out.snippet(snippet),
             None => out.apart(|out| self.spell(out, number)),
         }
     }
@@ -76,9 +76,9 @@ impl Number {
     #[cold]
     #[inline(never)]
     fn spell(&self, out: &mut Cursor<'_>, number: i64) {
-        out.piece(&self.ends[0]);
+        out.snippet(&self.ends[0]);
         out.number(self.part.origin + number);
-        out.piece(&self.ends[1]);
+        out.snippet(&self.ends[1]);
     }
 }
 
@@ -97,7 +97,7 @@ impl Speller {
             vector: grid.vector(),
             separator,
             numbers: numbers.collect(),
-            unused: [style.unused, " "].map(|unused| Piece::new(&[unused, style.joint])),
+            unused: [style.unused, " "].map(|unused| Snippet::new(&[unused, style.joint])),
             most_per_slot: widest(&grid.label) + others + separator.len(),
         }
     }
@@ -163,7 +163,7 @@ impl Speller {
                         while VECTOR == 1
                             && let [..0, after @ ..] = rest
                         {
-                            out.piece(&self.unused[0]);
+                            out.snippet(&self.unused[0]);
                             rest = after;
                         }
                         if rest.len() < len {
@@ -184,16 +184,16 @@ impl Speller {
         });
     }
 
-    /// The cells that are spelt with pieces of the same lengths as this one's, which has two numbers.
+    /// The cells that are spelt with snippets of the same lengths as this one's, which has two numbers.
     fn like<'a>(numbers: &'a [Number], cell: Cell<'_>) -> Option<Alike<'a>> {
         let (value, fields) = (cell.values[0], numbers.iter().map(|number| number.part.field));
         let running = if cell.values.len() > 2 { Some(cell.run(fields)?) } else { None };
-        let pieces = |k: usize| {
+        let snippets = |k: usize| {
             let Number { part, spelt, ranges, .. } = &numbers[k];
             if running == Some(k) { ranges } else { spelt }.as_long_as(part.field.of(value))
         };
         let step = running.map_or(0, |k| 1 << numbers[k].part.field.shift);
-        Alike::new([pieces(0)?, pieces(1)?], numbers[0].part.field.shift, step)
+        Alike::new([snippets(0)?, snippets(1)?], numbers[0].part.field.shift, step)
     }
 
     #[inline(always)]
@@ -207,7 +207,7 @@ impl Speller {
                 Some(width) => out.aligned_number(offset, width),
                 None => out.number(offset),
             }
-            return out.piece(&number.ends[1]);
+            return out.snippet(&number.ends[1]);
         }
         let is_listed = cell.values.len() == 2 && self.style.lists_pairs;
         let running =
@@ -217,7 +217,7 @@ impl Speller {
         }
         match running {
             Some(running) => Self::range(out, numbers, cell, running),
-            None if !is_listed && cell.is_unused() => out.piece(&self.unused[0]),
+            None if !is_listed && cell.is_unused() => out.snippet(&self.unused[0]),
             None => self.list(out, numbers, cell),
         }
     }
@@ -247,7 +247,7 @@ impl Speller {
                 }
             }
             if value < 0 {
-                out.piece(&self.unused[1]);
+                out.snippet(&self.unused[1]);
                 continue;
             }
             for number in numbers {
@@ -286,6 +286,6 @@ pub(crate) fn widest(label: &Label) -> usize {
 }
 
 /// The length of one number of a label, with its punctuation.
-fn len(part: &Part, number: i64) -> usize {
+fn len(part: &LabelPart, number: i64) -> usize {
     part.before.len() + width(part.origin + number) + part.after.len()
 }

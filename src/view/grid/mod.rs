@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use rayon::prelude::*;
 
 pub(crate) use band::{Band, Cell, Scratch};
-pub(crate) use label::{Label, Part};
+pub(crate) use label::{Label, LabelPart};
 pub(super) use logical::block;
 
 use super::{Content, Error, MAX_SLOTS, Slot, Window};

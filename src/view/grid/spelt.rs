@@ -1,33 +1,33 @@
 //! Numbers that are spelt ahead of time, and the quickest way to write labels from them.
 
-use super::buffer::{Cursor, Piece};
+use super::buffer::{Cursor, Snippet};
 
 /// The text of each of some consecutive numbers.
 pub(super) struct Spelt {
-    pieces: Vec<Piece>,
-    /// For each length, how many pieces are shorter.
-    shorter: [usize; Piece::MAX_LEN + 2],
+    snippets: Vec<Snippet>,
+    /// For each length, how many snippets are shorter.
+    shorter: [usize; Snippet::MAX_LEN + 2],
 }
 
-impl FromIterator<Piece> for Spelt {
-    fn from_iter<I: IntoIterator<Item = Piece>>(pieces: I) -> Self {
-        let pieces = Vec::from_iter(pieces);
-        let shorter = std::array::from_fn(|len| pieces.partition_point(|it| it.len() < len));
-        Self { pieces, shorter }
+impl FromIterator<Snippet> for Spelt {
+    fn from_iter<I: IntoIterator<Item = Snippet>>(snippets: I) -> Self {
+        let snippets = Vec::from_iter(snippets);
+        let shorter = std::array::from_fn(|len| snippets.partition_point(|it| it.len() < len));
+        Self { snippets, shorter }
     }
 }
 
 impl Spelt {
     #[inline(always)]
-    pub fn get(&self, number: i64) -> Option<&Piece> {
-        self.pieces.get(number as usize)
+    pub fn get(&self, number: i64) -> Option<&Snippet> {
+        self.snippets.get(number as usize)
     }
 
-    /// The pieces that are as long as this number's, and the first of their numbers. None may be negative.
-    pub fn as_long_as(&self, number: i64) -> Option<(&[Piece], i64)> {
+    /// The snippets that are as long as this number's, and the first of their numbers. None may be negative.
+    pub fn as_long_as(&self, number: i64) -> Option<(&[Snippet], i64)> {
         let len = self.get(number)?.len();
         let first = self.shorter[len];
-        Some((self.pieces.get(first..self.shorter[len + 1])?, first as i64))
+        Some((self.snippets.get(first..self.shorter[len + 1])?, first as i64))
     }
 }
 
@@ -35,8 +35,8 @@ impl Spelt {
 /// always are, and with no lengths to look up they are written twice as fast.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Alike<'a> {
-    pieces: [&'a [Piece]; 2],
-    /// The length of the first piece, and of both.
+    snippets: [&'a [Snippet]; 2],
+    /// The length of the first snippet, and of both.
     lens: [usize; 2],
     /// The packed coordinate of the first of each.
     origin: i64,
@@ -47,11 +47,11 @@ pub(super) struct Alike<'a> {
 }
 
 impl<'a> Alike<'a> {
-    /// With no `step` the cells are no ranges, and only pieces of up to 8 bytes will do.
-    pub fn new([a, b]: [(&'a [Piece], i64); 2], shift: u32, step: i64) -> Option<Self> {
+    /// With no `step` the cells are no ranges, and only snippets of up to 8 bytes will do.
+    pub fn new([a, b]: [(&'a [Snippet], i64); 2], shift: u32, step: i64) -> Option<Self> {
         let (split, rest) = (a.0.first()?.len(), b.0.first()?.len());
-        let (pieces, origin, lens) = ([a.0, b.0], a.1 << shift | b.1, [split, split + rest]);
-        (step != 0 || split.max(rest) <= 8).then_some(Self { pieces, lens, origin, shift, step })
+        let (snippets, origin, lens) = ([a.0, b.0], a.1 << shift | b.1, [split, split + rest]);
+        (step != 0 || split.max(rest) <= 8).then_some(Self { snippets, lens, origin, shift, step })
     }
 
     /// Writes cells of `VECTOR` slots for as long as they are alike, and gives back the rest. A cell
@@ -86,9 +86,9 @@ impl<'a> Alike<'a> {
 
     /// An unused slot is negative, and a number below the first wraps round: both are past the end.
     #[inline(always)]
-    fn label(self, value: i64) -> Option<[&'a Piece; 2]> {
+    fn label(self, value: i64) -> Option<[&'a Snippet; 2]> {
         let value = value.wrapping_sub(self.origin) as u64;
         let [a, b] = [value >> self.shift, value & !(u64::MAX << self.shift)].map(usize::try_from);
-        Some([self.pieces[0].get(a.ok()?)?, self.pieces[1].get(b.ok()?)?])
+        Some([self.snippets[0].get(a.ok()?)?, self.snippets[1].get(b.ok()?)?])
     }
 }

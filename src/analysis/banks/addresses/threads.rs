@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{MAX_VISITS, Trace, Walk, widest_named, widths};
+use super::{MAX_VISITS, Trace, Walk, or_suggest_width, widths};
 use crate::analysis::banks::Error;
 use crate::layout::{IntTuple, Layout, ceil_div};
 use crate::thread::{Access, Instruction, Operand, Side, TiledCopy};
@@ -49,7 +49,7 @@ impl Walk<'_> {
             ));
         }
         let (order, bytes) = (values_of(&operand)?, ceil_div(values.size() * i64::from(bits), 8));
-        widest_named(self.buffer, bytes, |bytes| self.threads(&deal, &order, bytes))
+        or_suggest_width(self.buffer, bytes, |bytes| self.threads(&deal, &order, bytes))
     }
 
     fn deal<'a>(&self, operand: &'a Operand, passes: Layout) -> Result<Deal<'a>, Error> {
@@ -63,7 +63,7 @@ impl Walk<'_> {
             )));
         }
         shape.resize(self.size.len(), 1);
-        let gives = (0..self.buffer.arch.lanes()).map(|lane| lane < self.giving).collect();
+        let gives = (0..self.buffer.arch.lanes()).map(|lane| lane < self.active_lanes).collect();
         Ok(Deal { operand, shape, passes, gives })
     }
 
@@ -94,7 +94,7 @@ impl Walk<'_> {
         [shape[..axis].iter().product(), shape[axis]]
     }
 
-    /// Each warp takes `values` in pieces of `bytes`, in each pass over each repeat of the tile.
+    /// Each warp takes `values` in vectors of `bytes`, in each pass over each repeat of the tile.
     fn threads(&self, deal: &Deal<'_>, values: &[i64], bytes: i64) -> Result<Trace, Error> {
         let (lanes, Deal { operand, shape, passes, gives }) = (self.buffer.arch.lanes(), deal);
         let mut warps = BTreeMap::new();
@@ -124,13 +124,13 @@ impl Walk<'_> {
                     (at < self.size[axis]).then(|| sum + at * self.steps[axis])
                 })
             };
-            for piece in values.chunks(count) {
+            for vector in values.chunks(count) {
                 for first in warps.values().flatten() {
                     match first {
                         Some(first) => {
                             self.take(
                                 &mut trace,
-                                piece
+                                vector
                                     .iter()
                                     .map(|&value| locate(start + operand.join(*first, value))),
                             )?;

@@ -1,4 +1,4 @@
-//! An access, laid over a tile: which piece each lane of each instruction takes.
+//! An access, laid over a tile: which vector each lane of each instruction takes.
 
 mod threads;
 
@@ -14,14 +14,15 @@ use crate::thread::{Access, Instruction, Pattern};
 /// A row and a column, as the access sees them.
 type Spot = [i64; 2];
 
+/// The part of a tile that an access covers, with every element's offset.
 struct Walk<'a> {
     buffer: &'a Buffer,
     /// The extent that the access sees: rows, columns, and any further axes.
     size: Vec<i64>,
     /// How far a step along each of those moves in `offsets`, whose fastest index is the panel.
     steps: Vec<i64>,
-    /// The lanes of an instruction that give an address.
-    giving: usize,
+    /// How many lanes of an instruction give an address.
+    active_lanes: usize,
     panels: i64,
     ranges: Vec<Range<i64>>,
     offsets: Vec<i64>,
@@ -29,25 +30,25 @@ struct Walk<'a> {
     along: usize,
 }
 
-/// Law: every active lane's piece is contiguous and aligned.
+/// Law: every active lane's vector is contiguous and aligned.
 pub(super) fn trace(buffer: &Buffer, access: &Access) -> Result<Trace, Error> {
     let walk = || Walk::new(buffer, access);
     let trace = match &access.pattern {
         Pattern::Whole(_) => Ok(Trace::default()),
-        Pattern::Lanes { bytes, instructions } => {
-            widest_named(buffer, *bytes, |kept| listed(buffer, access, instructions, *bytes, kept))
-        }
+        Pattern::Lanes { bytes, instructions } => or_suggest_width(buffer, *bytes, |kept| {
+            listed(buffer, access, instructions, *bytes, kept)
+        }),
         &Pattern::Rows { bytes, lanes } => {
             let walk = walk()?;
-            widest_named(buffer, bytes, |bytes| walk.rows(bytes, lanes))
+            or_suggest_width(buffer, bytes, |bytes| walk.rows(bytes, lanes))
         }
         &Pattern::Columns { bytes } => {
             let walk = walk()?;
-            widest_named(buffer, bytes, |bytes| walk.columns(bytes))
+            or_suggest_width(buffer, bytes, |bytes| walk.columns(bytes))
         }
         Pattern::Matrices => {
             let walk = walk()?;
-            widest_named(buffer, 16, |bytes| walk.matrices(bytes))
+            or_suggest_width(buffer, 16, |bytes| walk.matrices(bytes))
         }
         Pattern::Values(operand) => walk()?.values(operand),
         Pattern::Copy(copy) => walk()?.copy(copy, access),
@@ -56,7 +57,7 @@ pub(super) fn trace(buffer: &Buffer, access: &Access) -> Result<Trace, Error> {
 }
 
 /// How many lanes give an address. Each matrix of `ldmatrix` and `stmatrix` takes eight.
-fn giving(buffer: &Buffer, access: &Access) -> usize {
+fn active_lanes(buffer: &Buffer, access: &Access) -> usize {
     match access.instruction {
         Instruction::LoadMatrix | Instruction::StoreMatrix => 8 * access.matrices,
         _ => buffer.arch.lanes(),
@@ -68,8 +69,8 @@ fn widths(bytes: i64) -> impl Iterator<Item = i64> {
     [32, 16, 8, 4, 2, 1].into_iter().filter(move |&width| width <= bytes)
 }
 
-/// The trace at `bytes`, or an error that names the widest narrower one that would do.
-fn widest_named(
+/// The trace at `bytes`, or an error that names the widest narrower vector that works.
+fn or_suggest_width(
     buffer: &Buffer,
     bytes: i64,
     at_width: impl Fn(i64) -> Result<Trace, Error>,
@@ -83,7 +84,7 @@ fn widest_named(
     })
 }
 
-/// Instructions that were given lane by lane. Each piece runs along whichever axis is contiguous.
+/// Instructions that were given lane by lane. Each vector runs along whichever axis is contiguous.
 fn listed(
     buffer: &Buffer,
     access: &Access,
@@ -93,13 +94,15 @@ fn listed(
 ) -> Result<Trace, Error> {
     let (chain, count, lanes) = (&buffer.chain, buffer.elements_in(bytes)?, buffer.arch.lanes());
     let (along, ranges) = (buffer.chain.axes_by_step()[0], buffer.ranges()?);
-    let (mut trace, giving) = (Trace { bytes, ..Trace::default() }, giving(buffer, access));
+    let (mut trace, active_lanes) =
+        (Trace { bytes, ..Trace::default() }, active_lanes(buffer, access));
     for active in instructions {
         if let Some((lane, _)) = active.iter().find(|(lane, _)| *lane >= lanes) {
             return Err(Error::Misfit(format!("{} has no lane {lane}", buffer.arch)));
         }
         for lane in 0..lanes {
-            let Some((_, start)) = active.iter().find(|(own, _)| *own == lane && lane < giving)
+            let Some((_, start)) =
+                active.iter().find(|(own, _)| *own == lane && lane < active_lanes)
             else {
                 trace.skip();
                 continue;
@@ -123,7 +126,7 @@ fn listed(
                 }
                 .into());
             }
-            // A narrower width would have to serve the whole of the piece that was asked for.
+            // A narrower width would have to serve the whole of the vector that was asked for.
             for first in (0..buffer.elements_in(asked)?).step_by(count as usize) {
                 trace.push(buffer, (first..first + count).map(element))?;
             }
@@ -149,13 +152,13 @@ impl<'a> Walk<'a> {
         let mut along = in_plane.filter(|_| chain.rank() > 1).unwrap_or(1);
         let mut steps: Vec<i64> =
             (1..=size.len()).map(|next| size[next..].iter().product()).collect();
-        let (panels, giving) = (steps[1], giving(buffer, access));
+        let (panels, active_lanes) = (steps[1], active_lanes(buffer, access));
         if access.is_transposed {
             size.swap(0, 1);
             steps.swap(0, 1);
             along = 1 - along;
         }
-        Ok(Self { buffer, size, steps, giving, panels, ranges, offsets, along })
+        Ok(Self { buffer, size, steps, active_lanes, panels, ranges, offsets, along })
     }
 
     /// Gives the next lane of `trace` the elements at these indices of `offsets`. `None` lies outside.
@@ -164,12 +167,12 @@ impl<'a> Walk<'a> {
         trace: &mut Trace,
         indices: impl Iterator<Item = Option<i64>>,
     ) -> Result<(), Error> {
-        let piece = indices.enumerate().map(|(step, index)| {
+        let vector = indices.enumerate().map(|(step, index)| {
             index.map(|index| {
                 (if step == 0 { self.place(index) } else { 0 }, self.offsets[index as usize])
             })
         });
-        trace.push(self.buffer, piece)
+        trace.push(self.buffer, vector)
     }
 
     /// From an index in the window to one in the whole layout.
@@ -180,7 +183,7 @@ impl<'a> Walk<'a> {
         place_of(coordinate_within(&self.ranges, index), self.buffer.chain.extent())
     }
 
-    /// In each panel, consecutive lanes take the pieces that start at the spots of each run. A run
+    /// In each panel, consecutive lanes take the vectors that start at the spots of each run. A run
     /// ends its last instruction.
     fn runs<Run: Iterator<Item = Spot>>(
         &self,
@@ -193,7 +196,7 @@ impl<'a> Walk<'a> {
         for panel in 0..self.panels {
             for run in runs.clone() {
                 for (lane, start) in run.enumerate() {
-                    if lane % self.giving == 0 {
+                    if lane % self.active_lanes == 0 {
                         trace.end_instruction(self.buffer.arch.lanes());
                     }
                     let index = |step| {
@@ -212,15 +215,15 @@ impl<'a> Walk<'a> {
 
     fn rows(&self, bytes: i64, lanes: Option<i64>) -> Result<Trace, Error> {
         let count = self.buffer.elements_in(bytes)?;
-        let pieces = ceil_div(self.size[1], count);
-        let lanes = lanes.unwrap_or(pieces).clamp(1, MAX_VISITS);
-        if self.panels * self.size[0] * lanes * ceil_div(pieces, lanes) > MAX_VISITS {
+        let vectors = ceil_div(self.size[1], count);
+        let lanes = lanes.unwrap_or(vectors).clamp(1, MAX_VISITS);
+        if self.panels * self.size[0] * lanes * ceil_div(vectors, lanes) > MAX_VISITS {
             return Err(Error::TooLarge);
         }
         let band = |band| {
             (0..self.size[0] * lanes).map(move |k| [k / lanes, (band * lanes + k % lanes) * count])
         };
-        self.runs(bytes, 1, (0..ceil_div(pieces, lanes)).map(band))
+        self.runs(bytes, 1, (0..ceil_div(vectors, lanes)).map(band))
     }
 
     fn columns(&self, bytes: i64) -> Result<Trace, Error> {
@@ -234,7 +237,7 @@ impl<'a> Walk<'a> {
         let (lines, length) = (self.size[1 - self.along], self.size[self.along]);
         if lines % 8 != 0 || length % count != 0 {
             return Err(Error::Misfit(format!(
-                "a tile of {lines} × {length} is not whole matrices of 8 × {count}"
+                "a tile of {lines} × {length} does not divide into whole matrices of 8 × {count}"
             )));
         }
         let start = |k: i64| {

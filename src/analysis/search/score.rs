@@ -13,15 +13,15 @@ use crate::thread::Access;
 const EXACT_WORK: usize = 1 << 16;
 const SAMPLE: usize = 12;
 
-/// The index of its rules, each lane's byte offset, and the number of times that it occurs.
-type Instruction = (usize, Vec<i64>, i64);
+/// An instruction that repeats: the index of its rules, each lane's byte offset, and the number of times that it occurs.
+type Repeated = (usize, Vec<i64>, i64);
 
-pub(super) struct Screen {
+pub(super) struct Scorer {
     pub meters: Vec<Meter>,
-    pub instructions: Vec<Instruction>,
+    pub instructions: Vec<Repeated>,
 }
 
-impl Screen {
+impl Scorer {
     pub fn new(buffer: &Buffer, accesses: &[Access]) -> Result<Self, Error> {
         let (mut meters, mut instructions) = (Vec::new(), Vec::new());
         for (index, access) in accesses.iter().enumerate() {
@@ -106,7 +106,7 @@ impl Screen {
     }
 
     /// A few instructions, each drawn as often as it occurs.
-    fn sample(&self) -> Vec<&Instruction> {
+    fn sample(&self) -> Vec<&Repeated> {
         let all: Vec<_> = self
             .instructions
             .iter()
@@ -117,7 +117,7 @@ impl Screen {
 
     fn excess(
         &self,
-        (meter, offsets, _): &Instruction,
+        (meter, offsets, _): &Repeated,
         addresses: &mut Vec<i64>,
         moved: impl Fn(i64) -> i64,
     ) -> i64 {
