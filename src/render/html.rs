@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::palette::{NEUTRAL, PALETTE};
 use crate::gpu::address::{BANK_BYTES, BANKS};
 use crate::text::printable;
-use crate::view::{Axis, CellData, Figure, Look, Pane};
+use crate::view::{Axis, CellData, Figure, Look, OwnerCells, Pane};
 
 /// Writes `figure` as an interactive page.
 pub fn html(figure: &Figure, out: impl Write) -> io::Result<()> {
@@ -70,31 +70,30 @@ fn data(pane: &Pane) -> Value {
             let row = offsets.len() / pane.rows.len();
             json!({ "kind": "offsets", "row": row, "cell": cell, "numbers": packed(&offsets, row) })
         }
-        CellData::Owners(cells) => {
-            // A team is threads that hold the same elements, and goes by its first thread. A group
-            // is the teams that one cell names.
-            let (mut teams, mut groups) = (BTreeMap::new(), Dictionary::default());
-            let mut numbers = Vec::new();
-            for (row, column) in (0..pane.rows.len())
-                .flat_map(|row| (0..pane.columns.len()).map(move |column| (row, column)))
-            {
-                let owners =
-                    cells.elements(row, column).flat_map(|element| cells.owners.at(element));
-                let mut group = Vec::new();
-                for owner in owners {
-                    teams.insert(owner.threads[0], owner.threads);
-                    group.push(owner.threads[0]);
-                }
-                group.sort_unstable();
-                group.dedup();
-                numbers.push(groups.number(group) as i64);
-            }
-            let numbers = packed(&numbers, pane.columns.len());
-            let teams: Vec<_> = teams.into_values().collect();
-            json!({ "kind": "owners", "teams": teams, "groups": groups.entries(), "numbers": numbers })
-        }
+        CellData::Owners(cells) => owners(cells, [pane.rows.len(), pane.columns.len()]),
         CellData::Lanes(_) => json!({ "kind": "lanes" }),
     }
+}
+
+/// A team is threads that hold the same elements, and goes by its first thread. A group is the teams
+/// that one cell names, so each cell needs only its group's number.
+fn owners(cells: &OwnerCells, [rows, columns]: [usize; 2]) -> Value {
+    let (mut teams, mut groups) = (BTreeMap::new(), Dictionary::default());
+    let (mut numbers, mut group) = (Vec::new(), Vec::new());
+    for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+        let held = || cells.elements(row, column).flat_map(|element| cells.owners.at(element));
+        group.clear();
+        held().for_each(|owner| group.push(owner.threads[0]));
+        group.sort_unstable();
+        group.dedup();
+        let (known, number) = (groups.0.len(), groups.number(&group));
+        if number == known {
+            teams.extend(held().map(|owner| (owner.threads[0], owner.threads)));
+        }
+        numbers.push(number as i64);
+    }
+    let (teams, numbers): (Vec<_>, _) = (teams.into_values().collect(), packed(&numbers, columns));
+    json!({ "kind": "owners", "teams": teams, "groups": groups.entries(), "numbers": numbers })
 }
 
 /// `numbers` in blocks, each a first number and a pattern of distances from that. Layouts repeat
@@ -102,7 +101,8 @@ fn data(pane: &Pane) -> Value {
 fn packed(numbers: &[i64], row_len: usize) -> Value {
     let block = if row_len > 1 << 14 { 1 << 10 } else { 256_usize.next_multiple_of(row_len) };
     let mut patterns = Dictionary::default();
-    let pattern = |block: &[i64]| patterns.number(block.iter().map(|it| it - block[0]).collect());
+    let pattern =
+        |block: &[i64]| patterns.number(&Vec::from_iter(block.iter().map(|it| it - block[0])));
     let uses: Vec<_> = numbers.chunks(block).map(pattern).collect();
     let firsts: Value = numbers.iter().step_by(block).map(i64::to_string).collect();
     let joined = |pattern: &Vec<i64>| {
@@ -119,9 +119,9 @@ fn packed(numbers: &[i64], row_len: usize) -> Value {
 struct Dictionary(BTreeMap<Vec<i64>, usize>);
 
 impl Dictionary {
-    fn number(&mut self, list: Vec<i64>) -> usize {
+    fn number(&mut self, list: &[i64]) -> usize {
         let next = self.0.len();
-        *self.0.entry(list).or_insert(next)
+        self.0.get(list).copied().unwrap_or_else(|| *self.0.entry(list.into()).or_insert(next))
     }
 
     fn entries(self) -> Vec<Vec<i64>> {

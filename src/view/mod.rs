@@ -21,7 +21,9 @@ pub use kind::View;
 pub use options::{ColorBy, Options};
 pub use window::Window;
 
-pub(crate) use figure::{Axis, CellData, Crop, Look, Mark, Pane, address, spell_owners};
+pub(crate) use figure::{
+    Axis, CellData, Crop, Look, Mark, OwnerCells, Pane, address, spell_owners,
+};
 
 /// The most slots that one drawing may hold.
 pub const MAX_SLOTS: i64 = 1 << 32;

@@ -13,7 +13,7 @@ mod threads;
 pub(crate) use crop::Crop;
 pub(crate) use paint::address;
 pub(crate) use pane::{Axis, CellData, Look, Mark, Pane};
-pub(crate) use threads::spell_owners;
+pub(crate) use threads::{OwnerCells, spell_owners};
 
 use super::{Content, Error, Options, Window};
 use crate::Message;
