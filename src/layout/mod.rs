@@ -1,7 +1,8 @@
 //! Layouts as functions from coordinates to offsets, and back.
 //!
 //! Every layout is a [`Chain`]: an extent and stages applied right to left, each a [`Layout`]
-//! (`shape:stride`), a [`Swizzle`] or an added constant.
+//! (`shape:stride`), a [`Swizzle`] or an added constant. A *slot* is the room for one element in
+//! memory, so each offset names one.
 
 mod algebra;
 mod bounds;
@@ -9,6 +10,7 @@ mod chain;
 mod difference;
 mod digits;
 mod error;
+pub(crate) mod index;
 mod int_tuple;
 mod inverse;
 #[cfg(test)]
@@ -26,7 +28,7 @@ mod strided;
 mod swizzle;
 mod table;
 
-pub use algebra::{Coordinate, Grouping, Tiler, Tiling, Working};
+pub use algebra::{Coordinate, Grouping, Tiler};
 pub use chain::{Chain, Stage};
 pub use error::Error;
 pub use int_tuple::IntTuple;
@@ -36,6 +38,7 @@ pub use relayout::relayout;
 pub use strided::Layout;
 pub use swizzle::Swizzle;
 
+pub(crate) use algebra::{Tiling, Working};
 pub(crate) use inverse::Slots;
 pub(crate) use map::Map;
 pub(crate) use packing::{Field, Packing};

@@ -1,4 +1,4 @@
-//! Every offset of a chain at once.
+//! Every offset of a chain or a layout at once.
 
 use std::ops::Range;
 
@@ -7,10 +7,17 @@ use rayon::prelude::*;
 
 use super::digits::Digits;
 use super::step::Step;
-use super::{Chain, Error, MAX_TABLE, Map, Mode, zeros};
+use super::{Chain, Error, Layout, MAX_TABLE, Map, Mode, zeros};
 
 /// How many offsets one parallel task makes.
 const BLOCK: usize = 1 << 15;
+
+impl Layout {
+    /// Every offset, in an array with one axis for each top-level mode.
+    pub fn offsets(&self) -> Result<ArrayD<i64>, Error> {
+        Chain::from(self.clone()).offsets()
+    }
+}
 
 impl Chain {
     /// Every offset, indexed by coordinate. Law: `offsets()[c] == offset(c)`.
@@ -28,6 +35,14 @@ impl Chain {
         }
         let shape: Vec<_> = self.extent().iter().map(|&extent| extent as usize).collect();
         Ok(ArrayD::from_shape_vec(shape, offsets).expect("the size is the product of the extent"))
+    }
+
+    /// The offsets of the coordinates within `ranges`, last axis fastest. The caller limits their number.
+    pub(crate) fn offsets_within(&self, ranges: &[Range<i64>]) -> Vec<i64> {
+        let count: i64 = ranges.iter().map(|range| range.end - range.start).product();
+        let mut offsets = vec![0; count as usize];
+        self.map_of(ranges).fill(0, &mut offsets);
+        offsets
     }
 
     /// From an element's place in row-major order to its offset.

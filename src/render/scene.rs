@@ -37,8 +37,8 @@ pub(super) enum Anchor {
 /// A text's anchor, colour, and size in tenths.
 pub(super) type Font = (Anchor, &'static str, i32);
 
-/// At its baseline.
-pub(super) type Text<'a> = ([i32; 2], Cow<'a, str>);
+/// A text, and the point on its baseline that it is anchored at.
+pub(super) type Inscription<'a> = ([i32; 2], Cow<'a, str>);
 
 /// Positions count right and down from the top left corner.
 #[derive(Default)]
@@ -48,7 +48,7 @@ pub(super) struct Scene<'a> {
     pub rectangles: BTreeMap<Paint, Vec<[i32; 4]>>,
     /// By width in tenths, and colour: x, y, and how far the line runs right and down.
     pub lines: BTreeMap<(i32, &'static str), Vec<[i32; 4]>>,
-    pub texts: BTreeMap<Font, Vec<Text<'a>>>,
+    pub texts: BTreeMap<Font, Vec<Inscription<'a>>>,
 }
 
 /// The size of the finest cells, and of their text if they have room for any.
@@ -120,21 +120,8 @@ fn text_width(text: &str, size: f32) -> i32 {
 impl<'a> Scene<'a> {
     /// Lays `figure` out with its cells within `room`, and with labels on at most so many of them.
     pub fn new(figure: &'a Figure, room: [i32; 2], most_labels: usize) -> Self {
-        // The panes' rows and columns, each as large as its largest pane: [across, down].
-        let tracks = |size: &dyn Fn(&Pane) -> [i32; 2]| {
-            [0, 1].map(|axis| {
-                let mut tracks =
-                    vec![
-                        0;
-                        figure.panes.iter().map(|pane| pane.place[1 - axis] + 1).max().unwrap_or(0)
-                    ];
-                figure.panes.iter().for_each(|pane| {
-                    tracks[pane.place[1 - axis]] =
-                        tracks[pane.place[1 - axis]].max(size(pane)[axis])
-                });
-                tracks
-            })
-        };
+        let tracks =
+            |size: &dyn Fn(&Pane) -> [i32; 2]| figure.tracks(figure.panes.iter().map(size));
         let units = |pane: &Pane| {
             [
                 pane.columns.len() * figure.stretch(pane)[1],
@@ -186,7 +173,7 @@ impl<'a> Scene<'a> {
         }
         scene.size[1] = top + sizes[1].iter().sum::<i32>();
         scene.legend(figure);
-        figure.remarks.iter().for_each(|remark| scene.paragraph(remark, INK, 11.0));
+        figure.remarks.iter().for_each(|remark| scene.paragraph(&remark.to_string(), INK, 11.0));
         scene.size[1] += MARGIN;
         scene
     }

@@ -1,4 +1,4 @@
-use crate::layout;
+use crate::{Message, layout};
 
 /// Why threads cannot be arranged or asked about as wanted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,8 +17,20 @@ pub enum Error {
     NoSuchThread { thread: i64, threads: layout::Layout },
     #[error("{0}")]
     Misfit(String),
-    #[error("a table of owners is limited to 2^16 threads and 2^22 elements and values")]
+    #[error(
+        "finding which thread holds an element is limited to 2^16 threads, 2^22 elements and 2^22 values"
+    )]
     TooLarge,
     #[error(transparent)]
     Layout(#[from] layout::Error),
+}
+
+impl Error {
+    /// Its text, in which the caller can spell each setting its own way.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Layout(error) => error.message(),
+            _ => self.to_string().into(),
+        }
+    }
 }

@@ -12,11 +12,11 @@ mod partition;
 pub use crate::gpu::{Direction, Instruction};
 pub use access::{Access, Pattern};
 pub use arrangement::Arrangement;
-pub use copy::{CopyAtom, Side, TiledCopy};
+pub use copy::{CopyAtom, CopyFacts, Side, TiledCopy};
 pub use error::Error;
 pub use mma::{MmaAtom, MmaFacts, Role, TiledMma};
 pub use operand::Operand;
-pub use owners::{Owner, Owners};
+pub use owners::{Holder, Owner, Owners};
 pub use partition::{local_partition, local_tile};
 
 pub(crate) use partition::raked;

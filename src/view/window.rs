@@ -1,8 +1,8 @@
-use std::ffi::OsStr;
 use std::ops::Range;
+use std::str::FromStr;
 
 use super::Error;
-use crate::command_line::Value;
+use crate::layout::index::{as_plane, from_plane};
 use crate::layout::{Chain, ceil_div};
 
 /// Some rows and columns of a grid. Either range may pass the grid's end.
@@ -36,15 +36,11 @@ impl Window {
 
     /// The coordinates that it covers on each axis of `chain`, if a cell is `vector` columns.
     pub(crate) fn coordinates(&self, chain: &Chain, vector: i64) -> Result<Vec<Range<i64>>, Error> {
-        let (height, width, panels) = super::plane(chain);
+        let ([height, width], panels) = as_plane(chain.extent(), 1);
         let Self { rows, columns, panels, .. } =
             self.on(chain).within(height, ceil_div(width, vector), panels)?;
         let columns = columns.start * vector..width.min(columns.end.saturating_mul(vector));
-        Ok([rows, columns]
-            .into_iter()
-            .skip(2_usize.saturating_sub(chain.rank()))
-            .chain(panels)
-            .collect())
+        Ok(from_plane(chain.rank(), [rows, columns], panels).collect())
     }
 
     /// The part that lies in a grid of this size, which must not be empty.
@@ -69,12 +65,10 @@ impl Window {
 }
 
 /// `0..15,0..63`, ends included. An end may be left open, `3` is `3..3`, and columns are optional.
-impl Value for Window {
-    fn placeholder() -> String {
-        "A..B,C..D".into()
-    }
+impl FromStr for Window {
+    type Err = Error;
 
-    fn parse(text: &OsStr) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Error> {
         let end = |text: &str, open: i64| match text.trim() {
             "" => Some(open),
             text => text.parse().ok().filter(|&number| number >= 0),
@@ -94,7 +88,6 @@ impl Value for Window {
                 panels: ranges.collect(),
             })
         };
-        let expected = "expected rows and columns as FIRST..LAST,FIRST..LAST, counting up from 0";
-        text.to_str().and_then(window).ok_or_else(|| expected.into())
+        window(text).ok_or(Error::NotAWindow)
     }
 }

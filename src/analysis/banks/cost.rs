@@ -3,13 +3,11 @@
 use std::iter::Sum;
 
 use super::Error;
+use crate::gpu::address::{SECTOR, bank, word};
 use crate::gpu::{self, Arch, Direction, Instruction, Rule, Space};
 
 /// The address of a lane that gives none.
 pub(crate) const INACTIVE: i64 = i64::MIN;
-
-/// The bytes in a sector of global memory.
-pub(crate) const SECTOR: i64 = 32;
 
 const MAX_LANES: usize = 64;
 
@@ -67,9 +65,9 @@ impl Service {
         Self { banks, phases }
     }
 
-    /// The bank at which a piece starts. Pieces are aligned, so two that share a bank share this one.
+    /// The bank at which a vector starts. Vectors are aligned, so two that share a bank share this one.
     pub fn bank(&self, address: i64) -> usize {
-        (address >> 2) as usize & (self.banks - 1)
+        bank(address, self.banks as i64) as usize
     }
 
     /// How many different words each bank must serve for these lanes.
@@ -77,8 +75,8 @@ impl Service {
         let (mut loads, mut words, mut count) = ([0; MAX_LANES], [0; MAX_LANES], 0);
         for address in phase.iter().map(|&lane| addresses[lane]).filter(|&it| it != INACTIVE) {
             let load = &mut loads[self.bank(address)];
-            if *load == 0 || !words[..count].contains(&(address >> 2)) {
-                (words[count], count, *load) = (address >> 2, count + 1, *load + 1);
+            if *load == 0 || !words[..count].contains(&word(address)) {
+                (words[count], count, *load) = (word(address), count + 1, *load + 1);
             }
         }
         loads
@@ -114,7 +112,7 @@ impl Meter {
             }
             _ if arch.is_amd() => {
                 return Err(Error::Misfit(format!(
-                    "sectors are NVIDIA's; there is no rule for the global memory of {arch}"
+                    "sectors are NVIDIA's unit of cost; tilescope has no rule for the global memory of {arch}"
                 )));
             }
             (_, Instruction::AsyncCopy, Direction::Read) => {
@@ -127,7 +125,7 @@ impl Meter {
             }
             (_, Instruction::Plain, _) => {
                 return Err(Error::Misfit(format!(
-                    "{arch} has no global access of {bytes} bytes a lane"
+                    "{arch} has no global access of {bytes} bytes per lane"
                 )));
             }
             _ => {
@@ -190,12 +188,12 @@ impl Meter {
     }
 
     fn sectors(&self, addresses: &[i64]) -> Cost {
-        let mut pieces: Vec<_> = addresses.iter().copied().filter(|&it| it != INACTIVE).collect();
-        pieces.sort_unstable();
-        pieces.dedup();
-        let useful_bytes = pieces.len() as i64 * self.bytes;
+        let mut vectors: Vec<_> = addresses.iter().copied().filter(|&it| it != INACTIVE).collect();
+        vectors.sort_unstable();
+        vectors.dedup();
+        let useful_bytes = vectors.len() as i64 * self.bytes;
         let total =
-            pieces.chunk_by(|a, b| a.div_euclid(SECTOR) == b.div_euclid(SECTOR)).count() as i64;
+            vectors.chunk_by(|a, b| a.div_euclid(SECTOR) == b.div_euclid(SECTOR)).count() as i64;
         Cost { ways: 0, excess: total - (useful_bytes + SECTOR - 1) / SECTOR, total, useful_bytes }
     }
 }

@@ -1,21 +1,27 @@
 //! What an access to a tile costs: bank conflicts in shared memory, and sectors in global memory.
+//!
+//! A *vector* is what one lane loads or stores at once. A *phase* is the lanes that shared memory
+//! serves together; a phase takes one wavefront, and one more for each further word of its busiest bank.
 
+mod addresses;
 mod cost;
 mod error;
 mod trace;
-mod walk;
 
 use std::ops::Range;
+
+use serde::Serialize;
 
 pub use crate::gpu::{Arch, Space};
 pub use cost::Cost;
 pub use error::Error;
 
-pub(crate) use cost::{INACTIVE, Meter, SECTOR};
+pub(crate) use cost::{INACTIVE, Meter};
 pub(super) use trace::MAX_VISITS;
 
 use super::descriptor::Verdict;
 use crate::layout::{self, Chain};
+use crate::message::{Message, Setting, message};
 use crate::thread::{Access, Instruction, Pattern};
 
 /// A tile in the memory of some GPU.
@@ -59,7 +65,7 @@ pub struct Measurement {
     /// For an access through a descriptor, that descriptor, or why the layout can have none.
     pub descriptor: Option<Verdict>,
     /// What limits the result: a rule that is uncertain, or lanes that fall outside the tile.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl Measurement {
@@ -75,34 +81,40 @@ impl Measurement {
 }
 
 /// One instruction, lane by lane.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Worst {
     /// Its place among the instructions, from 0.
+    #[serde(rename = "instruction")]
     pub index: i64,
     /// Its own cost.
+    #[serde(skip)]
     pub cost: Cost,
     /// The lanes that give an address.
     pub lanes: Vec<Lane>,
     /// How many banks serve it, or 0 in global memory.
+    #[serde(skip)]
     pub banks: usize,
-    /// The phase and the bank with the most different words.
-    pub busiest: [usize; 2],
+    /// In shared memory, the phase and the bank with the most different words.
+    #[serde(skip)]
+    pub busiest: Option<[usize; 2]>,
 }
 
 /// One lane of an instruction.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Lane {
     /// Its number in the warp.
+    #[serde(rename = "lane")]
     pub number: usize,
-    /// Where its piece starts in the tile.
+    /// Where its vector starts in the tile.
     pub coordinate: Vec<i64>,
-    /// Where its piece starts in memory, in bytes.
+    /// Where its vector starts in memory, in bytes.
     pub address: i64,
-    /// Lanes conflict only within a phase.
-    pub phase: usize,
-    /// The first bank of its piece.
-    pub bank: usize,
+    /// In shared memory, the group of lanes that it is served with. Only those can conflict with it.
+    pub phase: Option<usize>,
+    /// In shared memory, the first bank of its vector.
+    pub bank: Option<usize>,
     /// How many different words that bank serves in that phase.
+    #[serde(skip)]
     pub ways: i64,
 }
 
@@ -126,11 +138,14 @@ impl Buffer {
             return Err(Error::NoSuchAtom { arch: self.arch, archs: access.archs() });
         } else if access.instruction.takes_descriptor() {
             let descriptor = self.descriptor(access)?;
-            measurement.notes.extend(descriptor.iter().flat_map(|it| it.cautions.clone()));
+            measurement
+                .notes
+                .extend(descriptor.iter().flat_map(|it| it.cautions.clone()).map(Message::from));
             if self.ranges()?.iter().zip(self.chain.extent()).any(|(it, &size)| *it != (0..size)) {
-                measurement
-                    .notes
-                    .push("a descriptor covers the whole buffer, whatever --window says".into());
+                measurement.notes.push(message!(
+                    "a descriptor covers the whole buffer, so it ignores ",
+                    Setting::Window
+                ));
             }
             return Ok(Measurement { descriptor: Some(descriptor), ..measurement });
         }
@@ -147,11 +162,11 @@ impl Buffer {
                 ..self.explain(&meter, addresses, places)
             });
         }
-        measurement.notes.extend(meter.doubts.iter().map(|&doubt| doubt.to_owned()));
+        measurement.notes.extend(meter.doubts.iter().map(|&doubt| Message::from(doubt)));
         if trace.outside > 0 {
-            measurement.notes.push(format!(
-                "a lane whose piece starts outside the tile is inactive; pieces not wholly inside: {}",
-                trace.outside
+            measurement.notes.push(message!(
+                "a lane whose vector starts outside the tile is inactive; vectors not wholly inside: ",
+                trace.outside.to_string()
             ));
         }
         let (width, instructions) = (trace.bytes, costs.len() as i64);
@@ -163,7 +178,7 @@ impl Buffer {
         self.arch.check_has(access.instruction)?;
         let meter =
             |bytes| Meter::new(self.arch, self.space, access.direction, access.instruction, bytes);
-        // What the GPU lacks is a better reason than the first piece that does not fit.
+        // What the GPU lacks is a better reason than the first vector that does not fit.
         match (&access.pattern, access.instruction) {
             (_, Instruction::MoveMatrix | Instruction::TensorMemory) => {
                 let name = access.instruction.name();
@@ -180,7 +195,7 @@ impl Buffer {
             (_, Instruction::LoadMatrix | Instruction::StoreMatrix) => drop(meter(16)?),
             _ => {}
         }
-        let trace = walk::trace(self, access)?;
+        let trace = addresses::trace(self, access)?;
         Ok((meter(trace.bytes)?, trace))
     }
 
@@ -189,11 +204,12 @@ impl Buffer {
         let lane = |number: usize| {
             let (address, coordinate) =
                 (addresses[number], self.chain.coordinate_at(places[number]));
-            let (phase, bank, ways) = service.map_or((0, 0, 0), |service| {
+            let (phase, bank, ways) = service.map_or((None, None, 0), |service| {
                 let phase =
                     service.phases.iter().position(|all| all.contains(&number)).unwrap_or(0);
                 let bank = service.bank(address);
-                (phase, bank, service.loads(&service.phases[phase], addresses)[bank].into())
+                let ways = service.loads(&service.phases[phase], addresses)[bank];
+                (Some(phase), Some(bank), ways.into())
             });
             Lane { number, coordinate, address, phase, bank, ways }
         };
@@ -205,7 +221,7 @@ impl Buffer {
             .iter()
             .rev()
             .max_by_key(|lane| lane.ways)
-            .map_or([0, 0], |lane| [lane.phase, lane.bank]);
+            .and_then(|lane| Some([lane.phase?, lane.bank?]));
         Worst {
             index: 0,
             cost: Cost::default(),
@@ -215,11 +231,11 @@ impl Buffer {
         }
     }
 
-    /// How many elements a piece holds.
+    /// How many elements a vector holds.
     fn elements_in(&self, bytes: i64) -> Result<i64, Error> {
-        let (piece, element) = (bytes.saturating_mul(8), i64::from(self.bits));
-        if element > 0 && piece >= element && piece % element == 0 {
-            Ok(piece / element)
+        let (vector, element) = (bytes.saturating_mul(8), i64::from(self.bits));
+        if element > 0 && vector >= element && vector % element == 0 {
+            Ok(vector / element)
         } else {
             Err(Error::SplitsElement { bytes, bits: self.bits })
         }

@@ -2,6 +2,7 @@
 
 use super::cost::INACTIVE;
 use super::{Buffer, Error};
+use crate::gpu::address::bit_address;
 use crate::layout::{self, IntTuple};
 
 /// The most elements in the part of a tile that is walked, and the most addresses in an access.
@@ -20,7 +21,7 @@ pub(crate) struct Trace {
 }
 
 /// An element's place in row-major order of the layout, and its offset.
-type Element = (i64, i64);
+type Visit = (i64, i64);
 
 impl Trace {
     pub(super) fn skip(&mut self) {
@@ -53,25 +54,25 @@ impl Trace {
     pub(super) fn push(
         &mut self,
         buffer: &Buffer,
-        mut piece: impl Iterator<Item = Option<Element>>,
+        mut vector: impl Iterator<Item = Option<Visit>>,
     ) -> Result<(), Error> {
         if self.addresses.len() as i64 >= MAX_VISITS {
             return Err(Error::TooLarge);
         }
-        let Some((place, first)) = piece.next().flatten() else {
+        let Some((place, first)) = vector.next().flatten() else {
             self.outside += 1;
             self.skip();
             return Ok(());
         };
         let (mut is_contiguous, mut is_inside) = (true, true);
-        for (element, expected) in piece.zip(first + 1..) {
+        for (element, expected) in vector.zip(first + 1..) {
             is_inside &= element.is_some();
             is_contiguous &= element.is_none_or(|(_, offset)| offset == expected);
         }
-        let bit = i128::from(first) * i128::from(buffer.bits) + 8 * i128::from(buffer.base);
+        let bit = bit_address(first, buffer.bits, buffer.base);
         let alignment = 8 * (self.bytes as u64).next_power_of_two();
         if !is_contiguous || bit as u64 & (alignment - 1) != 0 {
-            return Err(Error::BrokenPiece {
+            return Err(Error::BrokenVector {
                 lane: self.addresses.len() % buffer.arch.lanes(),
                 coordinate: IntTuple::from(&buffer.chain.coordinate_at(place)[..]),
                 bytes: self.bytes,

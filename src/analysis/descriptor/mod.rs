@@ -36,7 +36,8 @@ pub struct Descriptor {
 }
 
 /// What a descriptor holds besides its mode.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
 pub enum Fields {
     /// For wgmma or tcgen05.
     Mma {
@@ -52,6 +53,7 @@ pub enum Fields {
     /// For TMA.
     Tma {
         /// The elements along each axis of a box, the contiguous one first.
+        #[serde(rename = "box")]
         extent: Vec<i64>,
         /// How many boxes fill the buffer.
         boxes: i64,
@@ -131,7 +133,7 @@ impl Buffer {
             && atom.stored_bits().is_none_or(|bits| atom.bits.is_none() && 2 * bits == self.bits)
         {
             return Err(Error::Misfit(format!(
-                "an MMA with K = {} on {}-bit elements is sparse or of another kind that has no rule here",
+                "an MMA with K = {} on {}-bit elements is sparse, or of another kind that tilescope has no rule for",
                 atom.shape[2], self.bits
             )));
         }

@@ -1,0 +1,218 @@
+//! The threads view: each element naming the threads that hold it, and as which value.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use super::crop::ways_to_see_more;
+use super::{Axis, COLORS, CellData, Crop, Figure, Look, Mark, Pane};
+use crate::layout::ceil_div;
+use crate::message::{Message, Setting, message};
+use crate::thread::{Operand, Owner, Owners, Role};
+use crate::view::{ColorBy, Error, Options};
+
+impl Figure {
+    pub(in crate::view) fn cropped_threads(
+        operands: &[Operand],
+        options: &Options,
+        crop: Crop,
+    ) -> Result<Self, Error> {
+        let is_mma = operands.len() > 1 && operands[0].mma.is_some();
+        let warp = operands.first().map_or(32, |operand| operand.archs.lanes() as i64);
+        let by = options.color_by.unwrap_or(ColorBy::Thread);
+        if matches!(by, ColorBy::Bank | ColorBy::Tile | ColorBy::Offset) {
+            return Err(Error::ColorNotInView(by, "threads"));
+        }
+        let number = |[row, column]: [i64; 2], thread: i64| match by {
+            ColorBy::Thread => Some(thread),
+            ColorBy::Warp => Some(thread / warp),
+            ColorBy::Row => Some(row),
+            ColorBy::Column => Some(column),
+            _ => None,
+        };
+        let (mut panes, mut remarks) = (Vec::new(), Vec::new());
+        for (index, operand) in operands.iter().enumerate() {
+            let role = operand.mma.as_ref().map(|&(role, _)| role).filter(|_| is_mma);
+            let is_transposed = role == Some(Role::B);
+            let pane = match pane(operand, is_transposed, options, crop, number, &mut remarks) {
+                Err(Error::WindowOutside { .. }) if is_mma => {
+                    Err(Error::WindowMissesOperand(operand.name))
+                }
+                pane => pane,
+            }?;
+            panes.push(Pane {
+                place: role.map_or([0, index], |role| [[1, 0], [0, 1], [1, 1]][role as usize]),
+                ..pane
+            });
+            if let Some(thread) = options.thread {
+                remarks.push(holdings(operand, thread)?);
+            }
+        }
+        let caption = "Each cell names the threads (T) that hold the element, and as which of their values (V).".into();
+        let mark = |mark| match mark {
+            Mark::Unused => "held by no thread",
+            Mark::Picked => "asked for",
+            _ => "the others",
+        };
+        let colors = format!("{by} mod {COLORS}");
+        let mut figure = Self::new(caption, panes, colors, |color| color.to_string(), mark);
+        if let [source, destination] = operands
+            && !is_mma
+            && source.tile() == destination.tile()
+        {
+            figure.pair(0, 1);
+        }
+        Ok(Self { remarks, ..figure })
+    }
+}
+
+/// Which elements of an operand each cell of its pane shows. Pairs are rows and columns as drawn.
+#[derive(Debug)]
+pub(crate) struct OwnerCells {
+    pub owners: Owners,
+    /// The first cell that is drawn.
+    corner: [i64; 2],
+    /// The elements in a cell, and in the whole tile.
+    spans: [i64; 2],
+    sizes: [i64; 2],
+    is_transposed: bool,
+}
+
+impl OwnerCells {
+    /// The coordinates in the operand of one cell's elements.
+    pub fn elements(&self, row: usize, column: usize) -> impl Iterator<Item = [i64; 2]> {
+        let along = |axis: usize, cell: usize| {
+            let first = (self.corner[axis] + cell as i64) * self.spans[axis];
+            first..self.sizes[axis].min(first + self.spans[axis])
+        };
+        let (rows, columns) = (along(0, row), along(1, column));
+        rows.flat_map(move |row| columns.clone().map(move |column| [row, column]))
+            .map(|[row, column]| if self.is_transposed { [column, row] } else { [row, column] })
+    }
+}
+
+/// How many of one thread's values are spelt out under the picture.
+const MAX_LISTED: usize = 64;
+
+/// How many owners of one element are spelt out. The longest cell sets the width of all.
+const MAX_OWNERS: usize = 8;
+
+/// Where a thread's values lie.
+fn holdings(operand: &Operand, thread: i64) -> Result<Message, Error> {
+    let place = |(value, [row, column]): (usize, [i64; 2])| format!("V{value} ({row},{column})");
+    let places: Vec<_> =
+        operand.coordinates(thread)?.enumerate().map(place).take(MAX_LISTED).collect();
+    let (name, places, values) = (operand.name, places.join(", "), operand.values());
+    let listed = message!("T{thread} holds in {name}: {places}");
+    if values <= MAX_LISTED as i64 {
+        return Ok(listed);
+    }
+    Ok(message!(listed, ", … {values} in all; ", Setting::Format.to("json"), " has each"))
+}
+
+fn pane(
+    operand: &Operand,
+    is_transposed: bool,
+    options: &Options,
+    crop: Crop,
+    color: impl Fn([i64; 2], i64) -> Option<i64>,
+    remarks: &mut Vec<Message>,
+) -> Result<Pane, Error> {
+    let (vector, [height, width]) = (options.vector()?, operand.tile());
+    // Values are joined down the first axis if that is the way they run.
+    let runs_down = operand.values() > 1 && height > 1 && operand.value_part(1) == 1;
+    let drawn = |[a, b]: [i64; 2]| if is_transposed { [b, a] } else { [a, b] };
+    let (spans, sizes) = (
+        drawn(if runs_down { [vector.min(height), 1] } else { [1, vector.min(width)] }),
+        drawn([height, width]),
+    );
+    let (mut cropped, counts) = (options.clone(), [0, 1].map(|k| ceil_div(sizes[k], spans[k])));
+    if crop.apply(&mut cropped, counts, &[], height * width)?.is_some() {
+        let remark =
+            message!("Cropped. For more, pick an ", Setting::Operand, ", ", ways_to_see_more());
+        remarks.extend(Some(remark).filter(|remark| !remarks.contains(remark)));
+    }
+
+    let ([rows, columns], window) = (
+        if is_transposed { [operand.axes[1], operand.axes[0]] } else { operand.axes },
+        cropped.window,
+    );
+    let corner = [window.rows.start, window.columns.start];
+    let cells = OwnerCells { owners: Owners::of(operand)?, corner, spans, sizes, is_transposed };
+    let axes = [
+        Axis::counting(rows, window.rows, spans[0]),
+        Axis::counting(columns, window.columns, spans[1]),
+    ];
+    let ([height, width], cells) = (axes.each_ref().map(Axis::len), Arc::new(cells));
+    let mut pane = Pane::new(operand.name.into(), axes, CellData::Owners(Arc::clone(&cells)));
+    pane.title = format!("{}: {} × {} ({rows} × {columns})", operand.name, sizes[0], sizes[1]);
+    let (owners, mut text, mut places) = (&cells.owners, String::new(), Vec::new());
+    for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
+        let cell = [corner[0] + row as i64, corner[1] + column as i64];
+        places.clear();
+        places.extend(cells.elements(row, column));
+        let held = || places.iter().flat_map(|&place| owners.at(place));
+        let is_picked = |&place: &[i64; 2]| options.at.as_ref().is_some_and(|at| at[..] == place);
+        let mark = match options.thread {
+            _ if held().next().is_none() => Mark::Unused,
+            _ if places.iter().any(is_picked) => Mark::Picked,
+            Some(thread) if held().any(|owner| owner.threads.binary_search(&thread).is_ok()) => {
+                Mark::Picked
+            }
+            Some(_) => Mark::Faded,
+            None => Mark::None,
+        };
+        text.clear();
+        spell_owners(&mut text, owners, &places);
+        pane.push(
+            &text,
+            Look::new(held().next().and_then(|first| color(cell, first.threads[0])), mark),
+        );
+    }
+    Ok(pane)
+}
+
+/// `T0 V0..3` if the same threads hold all of `places` as consecutive values, and otherwise each one.
+pub(crate) fn spell_owners(text: &mut String, owners: &Owners, places: &[[i64; 2]]) {
+    let later = |steps| {
+        owners.at(places[0]).map(move |owner| Owner { value: owner.value + steps, ..owner })
+    };
+    let is_run =
+        places.iter().zip(0..).skip(1).all(|(&place, steps)| owners.at(place).eq(later(steps)));
+    let (shown, more) = if is_run { (&places[..1], places.len() as i64 - 1) } else { (places, 0) };
+    for (index, Owner { threads, value }) in
+        shown.iter().flat_map(|&place| owners.at(place).take(MAX_OWNERS)).enumerate()
+    {
+        text.push_str(if index == 0 { "T" } else { "; T" });
+        spell_threads(text, threads);
+        // Writing to a string cannot fail.
+        let _ = if more > 0 {
+            write!(text, " V{value}..{}", value + more)
+        } else {
+            write!(text, " V{value}")
+        };
+    }
+    let left_out: usize =
+        shown.iter().map(|&place| owners.at(place).len().saturating_sub(MAX_OWNERS)).sum();
+    if left_out > 0 {
+        let _ = write!(text, "; +{left_out}");
+    }
+}
+
+/// `5`, `0,16`, `0..127`, `0..3,16..19`, or `0,32,..,224`.
+fn spell_threads(text: &mut String, threads: &[i64]) {
+    let _ = match *threads {
+        [first, second, _, _, .., last]
+            if second > first + 1
+                && threads.windows(2).all(|pair| pair[1] - pair[0] == second - first) =>
+        {
+            write!(text, "{first},{second},..,{last}")
+        }
+        _ => threads.chunk_by(|a, b| a + 1 == *b).enumerate().try_for_each(|(index, run)| {
+            text.push_str(if index == 0 { "" } else { "," });
+            match run {
+                [first, .., last] => write!(text, "{first}..{last}"),
+                _ => write!(text, "{}", run[0]),
+            }
+        }),
+    };
+}
