@@ -248,9 +248,6 @@ impl Evaluator<'_> {
             .find_map(|member| path.strip_suffix(member))
             .unwrap_or(path);
         let name = suffixes(path).last().unwrap_or(path);
-        if name == "make_copy_atom" {
-            return ErrorKind::Unsupported("the DSL's copy operations cannot be read; paste what `print` shows for the tiled copy").into();
-        }
         let mut variables: Vec<_> =
             scope.names.keys().chain(self.defines.names()).map(String::as_str).collect();
         variables.sort_unstable();

@@ -28,6 +28,8 @@ pub struct Reading {
     pub(crate) consulted: Consulted,
     /// Whether it has a pointer, so that a slice of it keeps its offset.
     pub(super) is_tensor: bool,
+    /// Whether its swizzle was given on bytes, as a part of its pointer and not of its layout.
+    pub(super) is_swizzle_on_pointer: bool,
     /// Whether it holds a swizzle that was taken as written, though it may be meant for bytes.
     pub(super) is_unit_open: bool,
     pub(super) instance: Option<Instance>,
@@ -97,6 +99,7 @@ impl From<Chain> for Reading {
             notes: Vec::new(),
             consulted: Consulted::default(),
             is_tensor: false,
+            is_swizzle_on_pointer: false,
             is_unit_open: false,
             instance: None,
         }

@@ -159,7 +159,7 @@ impl Evaluator<'_> {
             )));
         }
         let phase = layout::in_range(phase_bits / i128::from(bits))?;
-        inner.map(|chain| {
+        Reading { is_swizzle_on_pointer: true, ..inner }.map(|chain| {
             chain.then_all([
                 Stage::Offset(phase),
                 Stage::Swizzle(on_elements),

@@ -3,6 +3,7 @@
 mod access;
 mod copy;
 mod error;
+mod fragment;
 mod mma;
 mod operand;
 mod owners;

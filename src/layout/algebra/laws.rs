@@ -287,3 +287,44 @@ fn chains_are_inverted_and_cast() {
     }
     assert!(tried.iter().all(|&count| count > 200), "{tried:?}");
 }
+
+#[test]
+fn zeros_are_filtered_and_found() {
+    for (a, _) in pairs().take(2000) {
+        let (filtered, null) = (a.filter_zeros().unwrap(), a.nullspace().unwrap());
+        assert_eq!((set(&filtered), filtered.stride()), (set(&a), a.stride()), "{a}");
+        assert!(set(&null).into_iter().all(|index| a.at(index) == 0), "{a}");
+        assert_eq!(set(&null).len() as i64 * filtered.size(), a.size(), "{a}");
+    }
+}
+
+#[test]
+fn a_fragment_has_no_gaps_and_starts_with_mode_0() {
+    for (a, _) in pairs().take(2000).filter(|(a, _)| a.rank() > 1) {
+        let Ok(fragment) = a.fragment_like() else { continue };
+        assert_eq!(fragment.shape(), a.shape());
+        let held = fragment.filter().unwrap();
+        assert!(set(&held).into_iter().eq(0..held.size()), "{a}");
+        let first = fragment.modes()[0].filter().unwrap();
+        assert!(values(&first).into_iter().eq(0..a.modes()[0].filter().unwrap().size()), "{a}");
+    }
+}
+
+#[test]
+fn swizzles_join_exactly_when_one_swizzle_does_the_same() {
+    use crate::layout::Swizzle;
+    let up_to = |most: i64| -> Vec<_> {
+        let fields = (0..=most).flat_map(|bits| (0..=most).map(move |base| (bits, base)));
+        let all =
+            fields.flat_map(|(bits, base)| (-3..=3).map(move |s| Swizzle::new(bits, base, s)));
+        all.flatten().collect()
+    };
+    let (small, large) = (up_to(2), up_to(4));
+    for (&a, &b) in small.iter().flat_map(|a| small.iter().map(move |b| (a, b))) {
+        let is_both = |joined: &Swizzle| (0..256).all(|x| joined.apply(x) == a.apply(b.apply(x)));
+        match a.compose(b) {
+            Some(joined) => assert!(is_both(&joined), "{a} o {b}"),
+            None => assert!(!large.iter().any(is_both), "{a} o {b}"),
+        }
+    }
+}

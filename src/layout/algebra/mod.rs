@@ -3,6 +3,7 @@
 
 mod cast;
 mod chains;
+mod compact;
 mod complement;
 mod compose;
 #[cfg(test)]

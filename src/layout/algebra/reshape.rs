@@ -119,7 +119,7 @@ impl Layout {
     }
 
     /// The same shape, with compact strides given to the leaves that have a rank, by rising rank.
-    fn packed_by(&self, ranks: Vec<Rank>) -> Result<Layout, Error> {
+    pub(super) fn packed_by(&self, ranks: Vec<Rank>) -> Result<Layout, Error> {
         let mut leaves = self.leaves();
         let mut ranked: Vec<_> = ranks.into_iter().zip(0..).collect();
         ranked.sort_unstable();

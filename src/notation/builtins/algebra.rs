@@ -1,6 +1,6 @@
 //! The layout algebra, under CuTe's names.
 
-use super::construct::{chain, order};
+use super::construct::order;
 use super::{Call, Function, entry, templated};
 use crate::layout::{self, Chain, Grouping, IntTuple, Layout, Tiling, Working};
 use crate::notation::Error;
@@ -11,7 +11,7 @@ const DIVIDE: &[&str] = &["layout|target", "tiler"];
 const PRODUCT: &[&str] = &["layout|block", "tiler"];
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    entry(&["composition"], &["lhs", "rhs", "..."], chain),
+    entry(&["composition"], &["lhs", "rhs", "..."], super::tuples::composition),
     // `A.compose(B, C)` composes by mode.
     entry(&["compose"], &["lhs", "rhs", "..."], |call| {
         let (outer, mut inner) = (call.value(), call.rest());
@@ -85,16 +85,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         call.arguments = [Some(tile_to_shape(call)?), Some(Value::from(&tile))].into();
         divide(call, Grouping::Tiled)
     }),
-    templated(&["recast"], &["tensor"], |call| {
-        let reading = call.reading()?;
-        let old = reading.element_bits.or_else(|| call.evaluator.dtype_bits());
-        let (old, new) = old
-            .zip(call.template.pop())
-            .ok_or_else(|| call.misuse("needs a type, and a tensor whose own type is known"))?;
-        call.template = vec![Value::Int(old.into()), Value::Int(new.bits()?.into())];
-        call.arguments.push_back(Some(reading.into()));
-        cast(call, |widths| widths.try_into().ok())
-    }),
+    templated(&["recast"], &["tensor"], recast),
     templated(&["upcast"], &["layout", "n?"], |call| {
         cast(call, |factor| Some([1, *factor.first().filter(|_| factor.len() == 1)?]))
     }),
@@ -120,6 +111,17 @@ pub(super) const FUNCTIONS: &[Function] = &[
         },
     ),
 ];
+
+pub(super) fn recast(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    let reading = call.reading()?;
+    let old = reading.element_bits.or_else(|| call.evaluator.dtype_bits());
+    let (old, new) = old
+        .zip(call.template.pop())
+        .ok_or_else(|| call.misuse("needs a type, and a tensor whose own type is known"))?;
+    call.template = vec![Value::Int(old.into()), Value::Int(new.bits()?.into())];
+    call.arguments.push_back(Some(reading.into()));
+    cast(call, |widths| widths.try_into().ok())
+}
 
 fn invert(
     call: &mut Call<'_, '_>,

@@ -220,13 +220,11 @@ fn space(value: Value) -> Result<Space, Error> {
     found.ok_or_else(|| value.is_not("smem, rmem or tmem"))
 }
 
-/// Of A and of B. `_` leaves one open, and C++ may show the enumerators as numbers.
+/// Of A and of B. `_` leaves one open.
 fn majors(value: Value) -> Result<[Option<Major>; 2], Error> {
-    let major = |value: &Value| match &*value.to_string() {
-        "K" | "0" => Ok(Some(Major::K)),
-        "MN" | "1" => Ok(Some(Major::Mn)),
-        "_" => Ok(None),
-        _ => Err(value.is_not("Major::K or Major::MN")),
+    let major = |value: &Value| match value {
+        Value::Underscore => Ok(None),
+        _ => super::selectors::major(value).map(Some),
     };
     match &value {
         Value::Tuple(items) if items.len() == 2 => Ok([major(&items[0])?, major(&items[1])?]),

@@ -93,7 +93,7 @@ fn tuple(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     Ok(Value::Tuple(call.rest()))
 }
 
-pub(super) fn chain(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+fn chain(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     let stages = call.rest();
     call.evaluator.chain(stages, call.scope)
 }

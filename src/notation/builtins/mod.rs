@@ -4,9 +4,14 @@ mod access;
 mod algebra;
 mod atoms;
 mod construct;
+mod dsl;
+mod fragments;
 mod integers;
+mod members;
 mod modes;
+mod selectors;
 mod threads;
+mod tuples;
 
 use std::collections::VecDeque;
 
@@ -70,6 +75,13 @@ fn functions() -> impl Iterator<Item = &'static Function> {
         atoms::FUNCTIONS,
         threads::FUNCTIONS,
         access::FUNCTIONS,
+        tuples::FUNCTIONS,
+        fragments::FUNCTIONS,
+        selectors::FUNCTIONS,
+        dsl::FUNCTIONS,
+        dsl::copy::FUNCTIONS,
+        dsl::mma::FUNCTIONS,
+        dsl::smem::FUNCTIONS,
     ]
     .into_iter()
     .flatten()
@@ -95,7 +107,9 @@ pub(super) fn constant(path: &str) -> Option<Value> {
     ) {
         return Some(Value::Word(name.to_owned().into()));
     }
-    if let Some(value) = access::named(path).or_else(|| atoms::word(path)) {
+    if let Some(value) =
+        access::named(path).or_else(|| atoms::word(path)).or_else(|| dsl::word(path))
+    {
         return Some(value);
     }
     Some(match name {

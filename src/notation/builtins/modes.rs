@@ -109,7 +109,7 @@ fn in_mlir_or(call: &mut Call<'_, '_>, body: super::Body) -> Result<Value, Error
     }
 }
 
-fn nth(modes: &[Value], index: i64) -> Result<Value, Error> {
+pub(super) fn nth(modes: &[Value], index: i64) -> Result<Value, Error> {
     let mode = usize::try_from(index).ok().and_then(|index| modes.get(index));
     mode.cloned().ok_or_else(|| {
         Value::Int(index).is_not(&format!("a mode from 0 to {}", modes.len() as i64 - 1))
@@ -143,7 +143,7 @@ fn rebuild(
     Ok(reading.map(|chain| chain.map_inner(|_| Ok(inner)))?.into())
 }
 
-fn regroup(
+pub(super) fn regroup(
     call: &mut Call<'_, '_>,
     change: impl FnOnce(&mut Call<'_, '_>, Vec<Value>) -> Result<Vec<Value>, Error>,
 ) -> Result<Value, Error> {

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::dsl::{Language, language};
 use super::{Call, Function, constructor, entry, templated};
 use crate::layout::{IntTuple, Layout, Tiler};
 use crate::notation::Error;
 use crate::notation::threads::Threads;
 use crate::notation::value::Value;
-use crate::thread::{self, CopyAtom, Operand, Role, Side, TiledCopy, TiledMma};
+use crate::thread::{self, CopyAtom, MmaAtom, Operand, Role, Side, TiledCopy, TiledMma};
 
 const PARTITION: &[&str] = &["slice", "layout"];
 const COPY_LIKE: &[&str] = &["atom|copy_atom", "mma|tiled_mma"];
@@ -36,21 +37,30 @@ pub(super) const FUNCTIONS: &[Function] = &[
                 return Err(call.misuse("takes an MMA atom first"));
             };
             let atoms = optional_plain(call)?;
-            Ok(Threads::TiledMma(TiledMma::new(atom.clone(), &atoms, permutation(call)?)?).into())
+            let tile =
+                tile_of_repeats(call, atom, &atoms)?.map_or_else(|| permutation(call), Ok)?;
+            Ok(Threads::TiledMma(TiledMma::new(atom.clone(), &atoms, tile)?).into())
+        },
+    ),
+    // The DSL's function of this name is C++'s make_tiled_copy_impl.
+    entry(
+        &["make_tiled_copy"],
+        &["atom", "threads|thr_layout|layout_tv", "values|val_layout|tiler_mn?"],
+        |call| match language(call) {
+            Some(Language::Python) => copy_by_layout(call),
+            _ => copy_by_threads(call),
         },
     ),
     entry(
-        &["make_tiled_copy", "make_tiled_copy_tv"],
+        &["make_tiled_copy_tv"],
         &["atom", "threads|thr_layout", "values|val_layout?"],
-        |call| {
-            let (atom, threads) = (copy_atom(call)?, call.plain()?);
-            Ok(Threads::TiledCopy(TiledCopy::new(atom, &threads, &optional_plain(call)?)?).into())
-        },
+        copy_by_threads,
     ),
-    constructor(&["TiledCopy", "make_tiled_copy_impl"], &["atom", "layout_tv", "tiler"], |call| {
-        let (atom, reference) = (copy_atom(call)?, call.plain()?);
-        Ok(Threads::TiledCopy(TiledCopy::with_layout(atom, reference, axes(call)?)?).into())
-    }),
+    constructor(
+        &["TiledCopy", "make_tiled_copy_impl"],
+        &["atom", "layout_tv", "tiler"],
+        copy_by_layout,
+    ),
     entry(&["make_tiled_copy_A"], COPY_LIKE, |call| copy_like(call, "A")),
     entry(&["make_tiled_copy_B"], COPY_LIKE, |call| copy_like(call, "B")),
     entry(&["make_tiled_copy_C"], COPY_LIKE, |call| copy_like(call, "C")),
@@ -102,19 +112,22 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ),
 ];
 
-/// `.A`, and CuTe's other ways to say it.
+/// `.A`, CuTe's other ways to say it, and the other members.
 pub(in crate::notation) fn operand(
     threads: &Threads,
     member: &str,
     bits: Option<u32>,
 ) -> Option<Result<Value, Error>> {
-    let name = member
-        .strip_prefix("get_layout")
-        .and_then(|rest| rest.strip_suffix("_TV"))
-        .unwrap_or(member);
+    let between = |start, end| member.strip_prefix(start)?.strip_suffix(end);
+    let name = match member {
+        "layout_src_tv_tiled" => "S",
+        "layout_dst_tv_tiled" => "D",
+        _ => between("get_layout", "_TV").or(between("tv_layout_", "_tiled")).unwrap_or(member),
+    };
     ["A", "B", "C", "S", "D"]
         .contains(&name)
         .then(|| Ok(Threads::Operand(pick(threads, name, bits)?).into()))
+        .or_else(|| super::members::member(threads, member).map(Ok))
 }
 
 fn pick(threads: &Threads, name: &str, bits: Option<u32>) -> Result<Operand, Error> {
@@ -126,14 +139,14 @@ fn pick(threads: &Threads, name: &str, bits: Option<u32>) -> Result<Operand, Err
         .ok_or_else(|| Error::expected(format!("one of {names}"), format!("`{name}`")))
 }
 
-fn threads(call: &mut Call<'_, '_>) -> Result<Arc<Threads>, Error> {
+pub(super) fn threads(call: &mut Call<'_, '_>) -> Result<Arc<Threads>, Error> {
     match call.value().unwrapped() {
-        Value::Threads(threads) => Ok(threads),
+        Value::Threads(threads) | Value::Slice(threads, _) => Ok(threads),
         other => Err(other.is_not("an atom, or a tiled MMA or copy")),
     }
 }
 
-fn copy_atom(call: &mut Call<'_, '_>) -> Result<CopyAtom, Error> {
+pub(super) fn copy_atom(call: &mut Call<'_, '_>) -> Result<CopyAtom, Error> {
     match &*threads(call)? {
         Threads::Copy(atom) => Ok(atom.clone()),
         _ => Err(call.misuse("takes a copy atom first")),
@@ -141,7 +154,7 @@ fn copy_atom(call: &mut Call<'_, '_>) -> Result<CopyAtom, Error> {
 }
 
 /// An atom alone is a tile of one.
-fn tiled_mma(threads: &Threads) -> Result<TiledMma, Error> {
+pub(super) fn tiled_mma(threads: &Threads) -> Result<TiledMma, Error> {
     match threads {
         Threads::TiledMma(tiled) => Ok(tiled.clone()),
         Threads::Mma(atom) => {
@@ -181,6 +194,44 @@ pub(super) fn permutation(call: &mut Call<'_, '_>) -> Result<[Option<Layout>; 3]
     let mut axes = by_axis(call)?;
     axes.resize(axes.len().max(3), None);
     axes.try_into().map_err(|_| call.misuse("takes a permutation of at most M, N and K"))
+}
+
+/// Before CUTLASS 3.4, a tiled MMA's third argument was a layout that counted repeats of all its
+/// atoms along M, N and K. Since then it is a tuple.
+fn tile_of_repeats(
+    call: &mut Call<'_, '_>,
+    atom: &MmaAtom,
+    atoms: &Layout,
+) -> Result<Option<[Option<Layout>; 3]>, Error> {
+    if !matches!(call.arguments.front(), Some(Some(Value::Layout(it))) if it.chain.rank() > 1) {
+        return Ok(None);
+    }
+    let repeats = call.plain()?;
+    if repeats.rank() > 3 || repeats.coalesce()? != Layout::compact(&repeats.size().into())? {
+        return Err(call.misuse(format!(
+            "was given the layout {repeats} in place of a Tile. Before CUTLASS 3.4 that counted repeats, which tilescope reads only in their default order; to permute M, write make_tile(LAYOUT, _, _)"
+        )));
+    }
+    let along = |layout: &Layout, axis: usize| layout.modes().get(axis).map_or(1, Layout::size);
+    let size = |axis: usize| {
+        let factors = [atom.shape[axis], along(atoms, axis), along(&repeats, axis)];
+        Layout::compact(&factors.into()).map(|all| all.size())
+    };
+    let [m, n, k] = [size(0)?, size(1)?, size(2)?];
+    call.evaluator.note(format!(
+        "the layout {repeats} is read as CUTLASS did before 3.4, as repeats along M, N and K; today that is written Tile<_{m},_{n},_{k}>"
+    ));
+    Ok(Some([m, n, k].map(|size| Layout::leaf(size, 1).ok())))
+}
+
+fn copy_by_threads(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    let (atom, threads) = (copy_atom(call)?, call.plain()?);
+    Ok(Threads::TiledCopy(TiledCopy::new(atom, &threads, &optional_plain(call)?)?).into())
+}
+
+fn copy_by_layout(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    let (atom, reference) = (copy_atom(call)?, call.plain()?);
+    Ok(Threads::TiledCopy(TiledCopy::with_layout(atom, reference, axes(call)?)?).into())
 }
 
 fn copy_like(call: &mut Call<'_, '_>, name: &str) -> Result<Value, Error> {

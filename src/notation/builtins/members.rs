@@ -1,0 +1,41 @@
+//! What an MMA or a copy tells about itself, under the names of C++ and of the DSL.
+
+use crate::layout::{IntTuple, Layout};
+use crate::notation::threads::Threads;
+use crate::notation::value::Value;
+
+pub(super) fn member(threads: &Threads, name: &str) -> Option<Value> {
+    // A tiled MMA or copy has its atom's members too.
+    Some(match (threads, name) {
+        (Threads::Mma(atom), "ThrID" | "AtomThrID" | "thr_id") => atom.threads.clone().into(),
+        (Threads::Mma(atom), "Shape_MNK" | "AtomShape_MNK" | "shape_mnk") => {
+            (&IntTuple::from(atom.shape)).into()
+        }
+        (Threads::TiledMma(mma), "get_thr_layout_vmnk" | "ThrLayoutVMNK" | "thr_layout_vmnk") => {
+            mma.threads().clone().into()
+        }
+        (Threads::TiledMma(mma), _) => member(&Threads::Mma(mma.atom().clone()), name)?,
+        (Threads::Copy(atom), "ThrID" | "AtomThrID" | "thr_id") => atom.threads.clone().into(),
+        (Threads::TiledCopy(copy), "TiledLayout_TV" | "layout_tv_tiled") => {
+            copy.reference().clone().into()
+        }
+        (Threads::TiledCopy(copy), "TiledNumThr") => Value::Int(copy.reference().modes()[0].size()),
+        (Threads::TiledCopy(copy), "TiledNumVal") => Value::Int(copy.reference().modes()[1].size()),
+        (Threads::TiledCopy(copy), "Tiler_MN") => {
+            Value::Tuple(copy.tiler().iter().map(size_or_layout).collect())
+        }
+        (Threads::TiledCopy(copy), "tiler_mn") => {
+            Value::Tuple(copy.tiler().iter().cloned().map(Value::from).collect())
+        }
+        (Threads::TiledCopy(copy), _) => member(&Threads::Copy(copy.atom().clone()), name)?,
+        _ => return None,
+    })
+}
+
+/// C++ keeps a tiler that was given as sizes as those sizes.
+fn size_or_layout(axis: &Layout) -> Value {
+    match axis.as_leaf() {
+        Some(mode) if mode.stride == 1 => Value::Int(mode.size),
+        _ => axis.clone().into(),
+    }
+}
