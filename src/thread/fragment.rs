@@ -39,6 +39,26 @@ impl TiledMma {
     pub fn partition_shape(&self, role: Role, shape: &IntTuple) -> Result<IntTuple, Error> {
         Ok(self.partition(role, 0, &Layout::compact(shape)?.into())?.inner().shape())
     }
+
+    /// The same as the DSL gives it: the repeats along an axis are one number, whatever the
+    /// permutation, and are never rounded up.
+    pub fn flat_partition_shape(&self, role: Role, shape: &IntTuple) -> Result<IntTuple, Error> {
+        let mut modes = self.partition_shape(role, shape)?.items().to_vec();
+        let whole = Layout::compact(shape)?;
+        for ((axis, given), repeats) in
+            role.axes().into_iter().zip(whole.modes()).zip(&mut modes[1..])
+        {
+            let covered = self.atom().shape[axis] * self.threads().modes()[axis + 1].size();
+            if given.size() % covered != 0 {
+                return Err(Error::Misfit(format!(
+                    "the atoms cover {covered} at a time, and the size {} is not a multiple of that",
+                    given.size()
+                )));
+            }
+            *repeats = (given.size() / covered).into();
+        }
+        Ok(IntTuple::Tuple(modes))
+    }
 }
 
 impl TiledCopy {
@@ -47,6 +67,13 @@ impl TiledCopy {
         let whole = Self::like(atom, &mma.operand(Role::C)?)?;
         let (atom, held) = (whole.atom().clone(), whole.reference());
         let first = [held.modes()[0].size(), atom.layouts[0].modes()[1].size()];
+        if first[1] > held.modes()[1].size() {
+            return Err(Error::Misfit(format!(
+                "the instruction takes {} values from a thread, and the MMA's tile gives a thread {} of C",
+                first[1],
+                held.modes()[1].size()
+            )));
+        }
         let indices = held.compose(&Layout::compact(&first.into())?)?;
         Self::touching(atom, &indices, &mma.shape()[..2])
     }

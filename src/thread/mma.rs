@@ -24,7 +24,7 @@ impl Role {
     pub const ALL: [Role; 3] = [Role::A, Role::B, Role::C];
 
     /// Its two axes among M, N and K.
-    fn axes(self) -> [usize; 2] {
+    pub(super) fn axes(self) -> [usize; 2] {
         [[0, 2], [1, 2], [0, 1]][self as usize]
     }
 }

@@ -81,8 +81,12 @@ fn in_registers(chain: impl Into<Chain>, element_bits: Option<u32>) -> Value {
 }
 
 fn partition_shape(call: &mut Call<'_, '_>, role: Role) -> Result<Value, Error> {
-    let mma = tiled_mma(&*threads(call)?)?;
-    Ok((&mma.partition_shape(role, &call.shape()?)?).into())
+    let (mma, shape) = (tiled_mma(&*threads(call)?)?, call.shape()?);
+    let part = match language(call) {
+        Some(Language::Python) => mma.flat_partition_shape(role, &shape)?,
+        _ => mma.partition_shape(role, &shape)?,
+    };
+    Ok((&part).into())
 }
 
 /// A fragment's layout is the same for every thread.
@@ -155,13 +159,13 @@ fn make_fragment_like(call: &mut Call<'_, '_>) -> Result<Value, Error> {
 /// The layout under any swizzle, whose strides decide the order of a fragment.
 fn strides(call: &Call<'_, '_>, source: &Reading) -> Result<Layout, Error> {
     let chain = source.chain.uncropped()?;
-    let may_fold = !source.is_swizzle_on_pointer && language(call) != Some(Language::Python);
+    let may_fold = || !source.is_swizzle_on_pointer && language(call) != Some(Language::Python);
     for stage in chain.outer() {
         match stage {
             Stage::Layout(_) => {
                 return Err(call.misuse("needs one shape:stride, with or without a swizzle, and this layout has more stages"));
             }
-            Stage::Swizzle(swizzle) if may_fold && folds_into(*swizzle, chain.inner()) => {
+            Stage::Swizzle(swizzle) if folds_into(*swizzle, chain.inner()) && may_fold() => {
                 return Err(call.misuse(format!(
                     "cannot tell the order of these registers: C++ turns {swizzle} into run-time strides here, which changes it. \
                      get_nonswizzle_portion(tensor) gives a fragment of the same sizes, in the DSL's order"

@@ -21,10 +21,11 @@ pub(super) fn member(threads: &Threads, name: &str) -> Option<Value> {
         }
         (Threads::TiledCopy(copy), "TiledNumThr") => Value::Int(copy.reference().modes()[0].size()),
         (Threads::TiledCopy(copy), "TiledNumVal") => Value::Int(copy.reference().modes()[1].size()),
-        (Threads::TiledCopy(copy), "Tiler_MN") => {
-            Value::Tuple(copy.tiler().iter().map(size_or_layout).collect())
+        // C++ keeps a tiler that was given as sizes as those sizes.
+        (Threads::TiledCopy(copy), "Tiler_MN") if copy.tiler().iter().all(is_a_size) => {
+            Value::Tuple(copy.tiler().iter().map(|axis| Value::Int(axis.size())).collect())
         }
-        (Threads::TiledCopy(copy), "tiler_mn") => {
+        (Threads::TiledCopy(copy), "Tiler_MN" | "tiler_mn") => {
             Value::Tuple(copy.tiler().iter().cloned().map(Value::from).collect())
         }
         (Threads::TiledCopy(copy), _) => member(&Threads::Copy(copy.atom().clone()), name)?,
@@ -32,10 +33,6 @@ pub(super) fn member(threads: &Threads, name: &str) -> Option<Value> {
     })
 }
 
-/// C++ keeps a tiler that was given as sizes as those sizes.
-fn size_or_layout(axis: &Layout) -> Value {
-    match axis.as_leaf() {
-        Some(mode) if mode.stride == 1 => Value::Int(mode.size),
-        _ => axis.clone().into(),
-    }
+fn is_a_size(axis: &Layout) -> bool {
+    axis.as_leaf().is_some_and(|mode| mode.stride == 1)
 }

@@ -124,6 +124,9 @@ fn atom(call: &mut Call<'_, '_>, arguments: &Arguments, shape: &[i64]) -> Result
         (&[_, n, ..], &[a, b], None, Space::Shared | Space::Registers) => {
             wgmma(call, &types, n, a_in == Space::Registers, [a, b])?
         }
+        (_, [Major::Mn, _], Some(_), Space::Tensor) => {
+            return Err(call.misuse("needs an A in tensor memory to be K-major"));
+        }
         (&[m, n, ..], &[a, b], Some(ctas), Space::Shared | Space::Tensor) => {
             let pair = if ctas == 2 { "_2x1SM" } else { "" };
             let from = if a_in == Space::Tensor { "TS" } else { "SS" };

@@ -121,7 +121,7 @@ fn operand(call: &mut Call<'_, '_>, role: Role) -> Result<Value, Error> {
         })?,
     };
     // One CTA's share is ((rows, K) of one instruction, repeats down, repeats along K).
-    let share = Layout::compact(&mma.partition_shape(role, &sizes.into())?)?;
+    let share = Layout::compact(&mma.flat_partition_shape(role, &sizes.into())?)?;
     let (instruction, repeats) = (share.modes()[0].modes(), &share.modes()[1..]);
     let ([rows, depth], [down, along]) = (instruction, repeats) else {
         return Err(call.misuse("needs a tcgen05 MMA, or a LayoutEnum for Hopper"));
