@@ -8,7 +8,8 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use support::{Report, median};
-use tilescope::query::{self, Settings};
+use tilescope::Reader;
+use tilescope::query::{self, Subject};
 use tilescope::render::{Format, Target};
 use tilescope::view::{Options, View};
 
@@ -46,7 +47,7 @@ impl Write for Counter {
 }
 
 fn draw(text: &str, view: View, format: Format, out: &mut Counter) -> Result<(), tilescope::Error> {
-    let layout = Settings::default().read(text).expect("a layout");
+    let layout = Subject::read(text, &Reader::new()).expect("a layout");
     let target = Target { color: Some(true), ..format.into() };
     query::draw(layout, Some(view), &Options::default())?.prepare(target)?.write(out)?;
     Ok(())

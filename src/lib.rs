@@ -19,12 +19,12 @@ assert!(svg.starts_with("<svg"));
 And this, in a unit test, keeps a kernel's shared-memory tile free of bank conflicts:
 
 ```
-use tilescope::query::{self, Settings, TileSpec, TileUse};
+use tilescope::query::{self, TileSpec, TileUse};
 
 let layout = Some("Sw<3,3,3> o (64,64):(64,1)");
 let spec = TileSpec { layout, writes: &["rows(16)"], reads: &["ldmatrix"], ..TileSpec::default() };
-let settings = Settings { dtype: Some("f16".parse()?), ..Settings::default() };
-let report = query::banks(&TileUse::read(&spec, &settings)?)?;
+let reader = tilescope::Reader::new().dtype(Some("f16".parse()?));
+let report = query::banks(&TileUse::read(&spec, &reader)?)?;
 assert!(report.is_clean(), "{report}");
 # Ok::<(), tilescope::Error>(())
 ```

@@ -155,12 +155,13 @@ fn accesses() {
     let search = |tile: &str, access: &str, rng: &mut Rng| {
         let arch = if rng.bool() { Arch::NVIDIA } else { rng.choice(Arch::ALL)? };
         let direction = if rng.u8(..4) == 0 { Direction::Write } else { Direction::Read };
-        let kernel =
-            Reader::new().kernel(Some(tile), &[(direction, access.into())], arch.lanes()).ok()?;
-        let buffer = Buffer { arch, ..Buffer::new(kernel.layout?.chain, 16) };
+        let reader = Reader::new();
+        let mut context = reader.context().unwrap();
+        let buffer = Buffer { arch, ..Buffer::new(context.layout(tile).ok()?.chain, 16) };
+        let access = context.access(access, direction, arch).ok()?;
         // Larger tiles only take longer.
         (buffer.chain.size() <= 1 << 14).then_some(())?;
-        analysis::search(&buffer, &kernel.accesses, false).ok().map(drop)
+        analysis::search(&buffer, &[access], false).ok().map(drop)
     };
     fuzz(&seeds, "transposed cp_async ldmatrix rows lanes", 8, |text, rng| {
         search(rng.choice(tiles)?, text, rng)

@@ -1,9 +1,10 @@
 //! The library's questions, as its users ask them.
 
+use tilescope::Reader;
 use tilescope::analysis::banks::Buffer;
 use tilescope::gpu::{Arch, Dtype, HardwareMode, Instruction};
 use tilescope::layout::Coordinate;
-use tilescope::query::{self, Found, Settings, TileSpec, TileUse};
+use tilescope::query::{self, Found, Subject, TileSpec, TileUse};
 use tilescope::render::{Document, Format};
 use tilescope::thread::{
     Access, CopyAtom, CopyFacts, Direction, Holder, MmaAtom, MmaFacts, Pattern, Role,
@@ -16,8 +17,8 @@ use crate::support::run;
 const SWIZZLED: &str = "Sw<3,3,3> o (64,64):(64,1)";
 const MMA: &str = "SM80_16x8x16_F32F16F16F32_TN";
 
-fn halves() -> Settings {
-    Settings { dtype: Dtype::named("f16"), ..Settings::default() }
+fn halves() -> Reader {
+    Reader::new().dtype(Dtype::named("f16"))
 }
 
 /// As a Python binding would spell it.
@@ -32,10 +33,10 @@ fn reports_give_the_commands_text_and_json() -> Result<(), Error> {
         assert_eq!(report.to_string() + "\n", run(line).stdout);
         assert_eq!(query::json(report) + "\n", run(&format!("{line} --format=json")).stdout);
     }
-    let (tile, quoted) = (halves().read(SWIZZLED)?, format!("'{SWIZZLED}' --dtype=f16"));
+    let (tile, quoted) = (Subject::read(SWIZZLED, &halves())?, format!("'{SWIZZLED}' --dtype=f16"));
     agrees(&query::info(&tile)?, &format!("info {quoted}"));
     agrees(&query::locate(&tile, &[1, 0])?, &format!("{quoted} --at=1,0"));
-    agrees(&query::eval("size((4,8))", &Settings::default(), false)?, "eval 'size((4,8))'");
+    agrees(&query::eval("size((4,8))", &Reader::new(), false)?, "eval 'size((4,8))'");
     let plain = Layout::new((64, 64), (64, 1))?;
     agrees(
         &query::compare(&tile, plain, &Options::default())?,
@@ -56,7 +57,7 @@ fn reports_give_the_commands_text_and_json() -> Result<(), Error> {
 #[test]
 fn a_picture_is_the_commands_in_every_format() -> Result<(), Error> {
     let options = Options { vectorize: 8, window: "0..7".parse()?, ..Options::default() };
-    let picture = query::draw(halves().read(SWIZZLED)?, Some(View::Memory), &options)?;
+    let picture = query::draw(Subject::read(SWIZZLED, &halves())?, Some(View::Memory), &options)?;
     // A table depends on the terminal.
     for (name, format) in Format::ALL.into_iter().filter(|&(_, format)| format != Format::Table) {
         let options =
@@ -100,15 +101,15 @@ fn reports_are_plain_data() -> Result<(), Error> {
     let info = query::info(Layout::new((4, 3), (1, 2))?)?;
     assert_eq!((info.size, info.cosize, info.overlaps, info.holes), (12, 8, Some(4), Some(0)));
 
-    let [a, b] = Settings::default().read_pair(["n = 2; (n,2):(1,2)", "(n,2):(2,1)"])?;
+    let [a, b] = Subject::read_all(["n = 2; (n,2):(1,2)", "(n,2):(2,1)"], &Reader::new())?;
     let comparison = query::compare(a, b, &Options::default())?;
     assert_eq!((comparison.coordinate, comparison.offsets), (Some(vec![0, 1]), Some([2, 1])));
 
-    let c = Settings::default().read(MMA)?.operand("C")?;
+    let c = Subject::read(MMA, &Reader::new())?.operand("C")?;
     let Found::Threads { owners } = query::locate(c, &[9, 3])?.found else { panic!("an operand") };
     assert_eq!(owners[0].holders, [Holder { thread: 5, value: 3 }]);
 
-    let listing = query::list(&Settings::default().catalogue, "m16n8k16")?;
+    let listing = query::list(&Default::default(), "m16n8k16")?;
     let mut definitions = listing.families.iter().flat_map(|family| &family.definitions);
     assert!(definitions.any(|it| it.names.iter().any(|name| name == MMA)));
     Ok(())
@@ -116,24 +117,22 @@ fn reports_are_plain_data() -> Result<(), Error> {
 
 #[test]
 fn notes_and_errors_name_settings_and_not_flags() -> Result<(), Error> {
-    let settings = Settings { base: Some(16), ..halves() };
-    let value = query::eval("size((4,8))", &settings, true)?;
+    let reader = halves().base(16);
+    let value = query::eval("size((4,8))", &reader, true)?;
     let notes: Vec<_> = value.notes.iter().map(in_keywords).collect();
     assert_eq!(notes[0], "dtype= and base= change nothing in this value");
     assert!(notes[1].starts_with("explain= changes nothing"), "{notes:?}");
 
-    let settings =
-        Settings { extent: Some(vec![4, 4]), stride: Some(vec![2]), ..Settings::default() };
+    let reader = Reader::new().extent(vec![4, 4]).stride(vec![2]);
     let options = Options { color_by: Some(tilescope::view::ColorBy::Row), ..Options::default() };
-    let picture = query::draw(settings.read("RowMajor")?, None, &options)?;
+    let picture = query::draw(Subject::read("RowMajor", &reader)?, None, &options)?;
     let notes = picture.prepare(Format::Plain)?.write(std::io::sink())?;
     assert!(in_keywords(&notes[0]).ends_with("none would with stride=4"), "{notes:?}");
     assert!(in_keywords(&notes[1]).starts_with("color_by= changes nothing"), "{notes:?}");
 
     let operand = format!("{MMA}.A");
     let spec = TileSpec { layout: Some(SWIZZLED), reads: &[&operand], ..TileSpec::default() };
-    let error =
-        TileUse::read(&TileSpec { reads: &["ldmatrix"], ..spec.clone() }, &Settings::default());
+    let error = TileUse::read(&TileSpec { reads: &["ldmatrix"], ..spec.clone() }, &Reader::new());
     assert!(in_keywords(&error.unwrap_err().message()).ends_with("add dtype=f16"));
     let on_amd = TileUse::read(&TileSpec { arch: "gfx942".parse()?, ..spec }, &halves())?;
     let text = in_keywords(&query::banks(&on_amd).unwrap_err().message());
@@ -186,7 +185,7 @@ fn a_cell_gives_its_data() -> Result<(), Error> {
 
     // The label stops at 8 owners, and the data does not.
     let many = query::draw(
-        Settings::default().read("tv((16,16):(1,1),(8,4))")?,
+        Subject::read("tv((16,16):(1,1),(8,4))", &Reader::new())?,
         None,
         &Options::default(),
     )?;
@@ -196,7 +195,7 @@ fn a_cell_gives_its_data() -> Result<(), Error> {
     assert_eq!(holders[0].len(), 16);
 
     let spec = TileSpec { reads: &["lanes(128 * l, 4)"], ..TileSpec::default() };
-    let lanes = query::banks(&TileUse::read(&spec, &Settings::default())?)?.figure()?;
+    let lanes = query::banks(&TileUse::read(&spec, &Reader::new())?)?.figure()?;
     assert_eq!(lanes.cell(0, 2, 0), Some(("256", Content::Address(Some(256)))));
     assert_eq!(lanes.cell(0, 2, 1), Some(("", Content::Address(None))));
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::input::{self, Input};
+use super::input::{self, Names};
 use super::{picture, progress, status, tell_notes};
 use crate::{CommandLine, Error, query};
 
@@ -18,11 +18,11 @@ Example:
 
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);
-    let input = Input::read(&mut cmd)?;
+    let input = Names::read_with_layout(&mut cmd)?;
     let (options, destination, target) = picture::read(&mut cmd)?;
     let [a, b] = input::texts(cmd.finish()?, "two layouts")?;
 
-    let [a, b] = input.settings()?.read_pair([&a, &b])?;
+    let [a, b] = query::Subject::read_all([&a, &b], &input.reader()?)?;
     let report = progress::timed(|| query::compare(a, b, &options))?;
     let output = progress::timed(|| report.prepare(target))?;
     tell_notes(&report.notes);

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::input::{self, Input};
+use super::input::{self, Names};
 use super::values::{Bracketed, sizes};
 use super::{COMMANDS, picture, progress, tell_notes};
 use crate::view::View;
@@ -30,7 +30,7 @@ Examples:
 
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);
-    let input = Input::read(&mut cmd)?;
+    let input = Names::read_with_layout(&mut cmd)?;
     let shape = cmd.get_list((
         "output-shape",
         "W,H: print W elements a row, and a blank line every H rows (default: 16,8)",
@@ -67,7 +67,7 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     }
 
     let [text] = input::texts(words, "one layout")?;
-    let mut layout = input.settings()?.read(&text)?;
+    let mut layout = query::Subject::read(&text, &input.reader()?)?;
     if let Some(name) = operand {
         layout = layout.operand(&name)?;
     }

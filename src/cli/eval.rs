@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::destination::Destination;
-use super::input::{self, Input};
+use super::input::{self, Names};
 use crate::{CommandLine, Error, query};
 
 const ABOUT: &str = "\
@@ -20,11 +20,11 @@ Examples:
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);
     let explain = cmd.check_flag(("explain", "show the steps of each divide and product"))?;
-    let input = Input::read(&mut cmd)?;
+    let input = Names::read_with_layout(&mut cmd)?;
     let destination = Destination::read_for_report(&mut cmd)?;
     let [text] = input::texts(cmd.finish()?, "one expression")?;
 
-    let report = query::eval(&text, &input.settings()?, explain)?;
+    let report = query::eval(&text, &input.reader()?, explain)?;
     destination.write_report(&report, &report.notes)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::destination::Destination;
-use super::input::{self, Input};
+use super::input::{self, Names};
 use super::progress;
 use crate::{CommandLine, Error, query};
 
@@ -19,11 +19,11 @@ Example:
 
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);
-    let input = Input::read(&mut cmd)?;
+    let input = Names::read_with_layout(&mut cmd)?;
     let destination = Destination::read_for_report(&mut cmd)?;
     let [text] = input::texts(cmd.finish()?, "one layout")?;
 
-    let layout = input.settings()?.read(&text)?;
+    let layout = query::Subject::read(&text, &input.reader()?)?;
     let report = progress::timed(|| query::info(layout))?;
     destination.write_report(&report, &report.notes)?;
     Ok(ExitCode::SUCCESS)

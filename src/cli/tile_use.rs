@@ -1,8 +1,9 @@
 //! The options that say how a kernel uses a tile, which `banks` and `swizzle` share.
 
 use std::ffi::OsString;
+use std::num::NonZeroU16;
 
-use super::input::{self, Input};
+use super::input::{self, Names};
 use crate::gpu::{Arch, Space};
 use crate::query::{TileSpec, TileUse};
 use crate::view::Window;
@@ -13,7 +14,8 @@ pub(super) struct UseOptions {
     writes: Vec<String>,
     arch: Option<Arch>,
     space: Option<Space>,
-    input: Input,
+    block: Option<Vec<NonZeroU16>>,
+    input: Names,
     window: Option<Window>,
 }
 
@@ -41,7 +43,8 @@ impl UseOptions {
                 ),
                 &[("shared", Space::Shared), ("global", Space::Global)],
             )?,
-            input: Input::read(cmd)?,
+            block: cmd.get_list(("block", "the threads of a block along x, y and z, for an access such as tile[threadIdx.y][threadIdx.x] (default: 32)"))?,
+            input: Names::read_with_layout(cmd)?,
             window: cmd.get_argument((
                 "window",
                 "access only rows A to B and columns C to D of the tile, ends included",
@@ -62,6 +65,15 @@ impl UseOptions {
             space: self.space,
             window: self.window.unwrap_or_default(),
         };
-        TileUse::read(&spec, &self.input.settings()?)
+        let block = self.block.filter(|sizes| !sizes.is_empty()).map(|sizes| {
+            let threads =
+                sizes.iter().fold(1_u32, |all, size| all.saturating_mul(size.get().into()));
+            let size = |axis: usize| sizes.get(axis).map_or(1, |size| size.get());
+            let problem = "--block takes up to three sizes, X,Y,Z, and at most 1024 threads in all";
+            (sizes.len() <= 3 && threads <= 1024)
+                .then(|| [0, 1, 2].map(size))
+                .ok_or_else(|| Error::request(problem))
+        });
+        TileUse::read(&spec, &self.input.reader()?.block(block.transpose()?))
     }
 }

@@ -47,8 +47,9 @@ fn define(text: &str) -> Result<Define, &'static str> {
     let is_name = |name: &str| {
         !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_.:".contains(c))
     };
-    match text.split_once('=') {
-        Some((name, value)) if is_name(name.trim()) => Ok(Define(name.into(), value.into())),
+    // As with a compiler's -D, a name alone is 1.
+    match text.split_once('=').unwrap_or((text, "1")) {
+        (name, value) if is_name(name.trim()) => Ok(Define(name.into(), value.into())),
         _ => Err("expected NAME=VALUE, such as kBlockM=128"),
     }
 }

@@ -39,7 +39,7 @@ pub fn cpp(chain: &Chain) -> String {
     composed(chain).into_iter().fold(layout(chain.inner()), |inner, (function, offset)| {
         match function {
             Stage::Swizzle(swizzle) => {
-                let swizzle = swizzle.to_string().replace("Sw", "Swizzle") + "{}";
+                let swizzle = format!("{}{{}}", swizzle.named("Swizzle"));
                 match chain.outer() {
                     [_] => format!("composition({swizzle}, {inner})"),
                     _ => {
@@ -112,10 +112,10 @@ fn flips(swizzle: Swizzle, input: &str) -> String {
 
 /// C++ and Python for `layout` under a swizzle of byte addresses, which is how CuTe's TMA and wgmma
 /// take one.
-pub fn on_bytes(layout: &Layout, swizzle: Swizzle, bits: u32) -> Option<[String; 2]> {
+pub(crate) fn on_bytes(layout: &Layout, swizzle: Swizzle, bits: u32) -> Option<[String; 2]> {
     let plain = Chain::from(layout.clone());
     let swizzled = plain.clone().then(Stage::Swizzle(swizzle)).ok()?;
-    let function = swizzle.to_string().replace("Sw", "Swizzle");
+    let function = swizzle.named("Swizzle");
     let cpp = format!(
         "make_composed_layout({function}{{}}, smem_ptr_flag_bits<{bits}>{{}}, {})",
         cpp(&plain)

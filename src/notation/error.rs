@@ -56,8 +56,8 @@ impl Error {
         &self.0.0
     }
 
-    /// The whole message, with its place.
-    pub fn message(&self) -> Message {
+    /// What is wrong, in words, without its place.
+    pub(crate) fn reason(&self) -> Message {
         let what = match self.kind() {
             ErrorKind::UnknownName { name, advice } => {
                 message!("unknown name `{name}`; ", advice.clone())
@@ -67,10 +67,17 @@ impl Error {
             }
             ErrorKind::NoValue { name, reason } => message!("`{name}` ", reason.clone()),
             ErrorKind::Options(message) => message.clone(),
+            ErrorKind::Layout(error) => error.message(),
+            ErrorKind::Threads(error) => error.message(),
             other => other.to_string().into(),
         };
+        what.printable()
+    }
+
+    /// The whole message, with its place.
+    pub fn message(&self) -> Message {
         let Some(place @ Place { line, column, .. }) = self.place() else {
-            return what.printable();
+            return self.reason();
         };
         let start = match (&self.0.2, &place.file) {
             (_, Some(file)) => format!("{}:{line}:{column}: ", printable(file)).into(),
@@ -78,7 +85,7 @@ impl Error {
             _ if *line > 1 => message!("line {line}: "),
             _ => Message::default(),
         };
-        message!(start, what.printable(), "\n{place}")
+        message!(start, self.reason(), "\n{place}")
     }
 
     /// Where it is wrong.

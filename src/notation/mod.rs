@@ -22,10 +22,11 @@ pub use context::Context;
 pub use error::{Error, ErrorKind};
 pub use eval::{Member, Reading, SwizzleUnit, Value};
 pub use front::Language;
-pub use reader::{Evaluation, Kernel, Reader, Remedy};
+pub use reader::{Evaluation, Reader};
 pub use source::Place;
 
 pub(crate) use eval::Consulted;
+pub(crate) use reader::Remedy;
 
 /// How deeply expressions, tuples and definitions may nest.
 const MAX_DEPTH: usize = 64;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::builtins::LIBRARY;
 use super::eval::{Dimensions, Evaluator, Settings};
-use super::{Catalogue, Consulted, Context, Dtype, Error, Reading, SwizzleUnit, Value};
+use super::{Catalogue, Context, Dtype, Error, Reading, SwizzleUnit, Value};
 use crate::Message;
 use crate::layout::{Chain, Layout};
 
@@ -21,7 +21,7 @@ use crate::layout::{Chain, Layout};
 /// # Ok::<(), tilescope::notation::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Reader(Settings);
+pub struct Reader(pub(crate) Settings);
 
 /// The value of an expression.
 #[derive(Clone, Debug)]
@@ -32,12 +32,11 @@ pub struct Evaluation {
     pub steps: Vec<String>,
     /// What the user should know about how the text was read.
     pub notes: Vec<Message>,
-    pub(crate) consulted: Consulted,
 }
 
 /// A change that would give each element of a class its own slot.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Remedy {
+pub(crate) enum Remedy {
     /// The same extent, with this stride.
     Stride(Vec<i64>),
     /// This extent, packed.
@@ -78,9 +77,9 @@ impl Reader {
         Self(Settings { swizzle_unit: unit.into(), ..self.0 })
     }
 
-    /// Sets the byte address of offset 0, in place of any that the text prints.
+    /// Sets the byte address of offset 0, in place of any that the text prints. Only its low bits matter.
     pub fn base(self, address: impl Into<Option<i64>>) -> Self {
-        Self(Settings { base: address.into(), ..self.0 })
+        Self(Settings { base: address.into().map(|address| address.rem_euclid(1 << 56)), ..self.0 })
     }
 
     /// Sets the threads of a block along x, y and z, for accesses that use `threadIdx`.
@@ -116,70 +115,20 @@ impl Reader {
 
     /// The layout that `text` describes.
     pub fn layout(&self, text: &str) -> Result<Reading, Error> {
-        self.layouts([text]).map(|[reading]| reading)
-    }
-
-    /// Several layouts. The names that one text binds serve those after it.
-    pub fn layouts<const N: usize>(&self, texts: [&str; N]) -> Result<[Reading; N], Error> {
         let mut context = self.context()?;
-        let mut readings =
-            texts.iter().map(|text| context.layout(text)).collect::<Result<Vec<_>, _>>()?;
-        if let Some(last) = readings.last_mut() {
-            (last.consulted, last.notes) = (context.consulted(), context.into_notes()?);
-        }
-        Ok(readings.try_into().expect("one reading a text"))
+        let reading = context.layout(text)?;
+        Ok(Reading { notes: context.into_notes()?, ..reading })
     }
 
     /// The value of any expression. Unlike a drawing, it refuses a composition that is no layout.
     pub fn evaluate(&self, text: &str) -> Result<Evaluation, Error> {
         let mut context = self.context()?;
         let (value, steps) = (context.value(text)?, context.steps().into());
-        Ok(Evaluation {
-            value,
-            steps,
-            consulted: context.consulted(),
-            notes: context.into_notes()?,
-        })
-    }
-
-    /// A layout with its accesses.
-    pub fn kernel(
-        &self,
-        layout: Option<&str>,
-        accesses: &[(crate::gpu::Direction, String)],
-        warp: usize,
-    ) -> Result<Kernel, Error> {
-        let arch = crate::gpu::Arch::ALL.into_iter().find(|it| it.lanes() == warp).unwrap();
-        let read = |reader: &Reader, stated: &mut Option<u32>| {
-            let mut context = reader.context()?;
-            let layout = layout.map(|text| context.layout(text));
-            let accesses: Vec<_> =
-                accesses.iter().map(|(way, text)| context.access(text, *way, arch)).collect();
-            *stated = accesses.iter().flatten().find_map(crate::thread::Access::element_bits);
-            let (layout, accesses) =
-                (layout.transpose()?, accesses.into_iter().collect::<Result<_, _>>()?);
-            if layout.is_none()
-                && (self.0.dimensions.extent.is_some() || self.0.dimensions.stride.is_some())
-            {
-                return Err(Error::options(
-                    "--extent and --stride describe a layout, and none was given; without one, lanes(…) gives byte addresses",
-                ));
-            }
-            Ok(Kernel { layout, accesses, notes: context.into_notes()? })
-        };
-        let mut stated = None;
-        let kernel = read(self, &mut stated);
-        let has_width =
-            kernel.as_ref().is_ok_and(|it| it.layout.iter().all(|it| it.element_bits.is_some()));
-        if self.0.dtype.is_some() || has_width || stated.is_none() {
-            return kernel;
-        }
-        let again = read(&self.clone().dtype(stated.map(Dtype::of_bits)), &mut None);
-        if kernel.is_err() { again.or(kernel) } else { again }
+        Ok(Evaluation { value, steps, notes: context.into_notes()? })
     }
 
     /// Ways to keep the elements of a class apart. Each has been checked.
-    pub fn remedies(&self, reading: &Reading) -> Vec<Remedy> {
+    pub(crate) fn remedies(&self, reading: &Reading) -> Vec<Remedy> {
         let Some(instance) = &reading.instance else { return Vec::new() };
         // The stride that the class has at these dimensions, if its elements then lie apart.
         let apart = |extent: &[i64], stride: Option<Vec<i64>>| {
@@ -197,17 +146,6 @@ impl Reader {
         let stride = apart(extent, Some(whole_stride)).map(Remedy::Stride);
         stride.into_iter().chain([Remedy::Extent(instance.whole_extent.clone())]).collect()
     }
-}
-
-/// What the texts of a layout and its accesses say.
-#[derive(Clone, Debug)]
-pub struct Kernel {
-    /// The tile, if a text was given for it.
-    pub layout: Option<Reading>,
-    /// In the order given.
-    pub accesses: Vec<crate::thread::Access>,
-    /// What the user should know about how the texts were read.
-    pub notes: Vec<Message>,
 }
 
 impl FromStr for Chain {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::idle::Idle;
-use super::settings::Unused;
+use super::subject::Unused;
 use super::{Output, Subject};
 use crate::Error;
 use crate::layout::{Chain, IntTuple};

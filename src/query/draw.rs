@@ -40,7 +40,7 @@ pub fn draw(
     let (mut subject, mut options) = (layout.into(), options.clone());
     // Only a width that the caller gives changes the rows of plain text, which are CUTLASS's.
     options.element_bits =
-        options.element_bits.or(subject.settings.dtype.as_ref().map(Dtype::bits));
+        options.element_bits.or(subject.reader.0.dtype.as_ref().map(Dtype::bits));
     options.shape()?;
     let reading = &mut subject.reading;
     reading.element_bits = options.element_bits.map(|bits| bits.max(1)).or(reading.element_bits);

@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Settings;
 use super::idle::Idle;
-use crate::{Error, Message, Setting};
+use super::subject::Unused;
+use crate::notation::Value;
+use crate::{Error, Message, Reader, Setting};
 
 /// The value of an expression in CuTe's layout algebra.
 #[derive(Clone, Debug, Serialize)]
@@ -14,7 +15,7 @@ use crate::{Error, Message, Setting};
 pub struct Evaluated {
     /// The value.
     #[serde(serialize_with = "super::json::text")]
-    pub value: String,
+    pub value: Value,
     /// The steps of each divide and product, if they were asked for.
     pub steps: Vec<String>,
     /// What the caller should know about how the text was read.
@@ -23,14 +24,15 @@ pub struct Evaluated {
 }
 
 /// Evaluates `text`. Where CuTe would return a wrong layout, this returns an error.
-pub fn eval(text: &str, settings: &Settings, explain: bool) -> Result<Evaluated, Error> {
-    let (evaluation, unused) = settings.evaluate(text)?;
-    let steps = if explain { evaluation.steps } else { Vec::new() };
-    let mut notes = evaluation.notes;
+pub fn eval(text: &str, reader: &Reader, explain: bool) -> Result<Evaluated, Error> {
+    let mut context = reader.context()?;
+    let value = context.value(text)?;
+    let steps = if explain { context.steps().into() } else { Vec::new() };
+    let (unused, mut notes) = (Unused::of(reader, context.consulted()), context.into_notes()?);
     notes.extend(Idle::default().unused(unused, false, false).note("this value"));
     let idle = Idle::default().when(explain && steps.is_empty(), Setting::Explain);
     notes.extend(idle.note("an expression with no divide or product"));
-    Ok(Evaluated { value: evaluation.value, steps, notes })
+    Ok(Evaluated { value, steps, notes })
 }
 
 impl fmt::Display for Evaluated {

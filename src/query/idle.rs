@@ -1,6 +1,6 @@
 //! A setting that is given either takes effect or is reported.
 
-use super::settings::Unused;
+use super::subject::Unused;
 use crate::message::{Message, Setting, message};
 use crate::render::Target;
 use crate::view::{ColorBy, Options};

@@ -10,17 +10,18 @@
 //! | [`banks`] | [`BankReport`] | do these accesses conflict? |
 //! | [`swizzle`] | [`SwizzleReport`] | which layout would remove the conflicts? |
 //! | [`list`] | [`Listing`] | which layouts and atoms have names? |
+//! | [`members`] | [`Members`] | which layouts does this source file offer? |
 //!
 //! A report is plain data. It displays as the command's text, and [`json`] gives the command's
 //! JSON. Its `notes` are what the command writes on standard error, such as that a setting changed
 //! nothing. A layout is a [`Subject`]: a [`Layout`](crate::Layout), a [`Chain`](crate::Chain), or
-//! text that [`Settings`] have read.
+//! text that [`Subject::read`] has read.
 //!
 //! ```
-//! use tilescope::query::{self, Settings};
+//! use tilescope::{Reader, query, query::Subject};
 //!
-//! let settings = Settings { extent: Some(vec![64, 64]), ..Settings::default() };
-//! let info = query::info(settings.read("TensorOpMultiplicand<16,64>")?)?;
+//! let reader = Reader::new().extent(vec![64, 64]);
+//! let info = query::info(Subject::read("TensorOpMultiplicand<16,64>", &reader)?)?;
 //! assert_eq!(info.hardware.map(|mode| mode.name), Some("128B"));
 //! assert!(query::json(&info).contains(r#""cosize":4096"#));
 //! # Ok::<(), tilescope::Error>(())
@@ -35,9 +36,10 @@ mod info;
 mod json;
 mod list;
 mod locate;
+mod members;
 mod output;
 mod prose;
-mod settings;
+mod subject;
 mod swizzle;
 mod tile_use;
 
@@ -49,7 +51,8 @@ pub use info::{Info, SwizzleForms, WidestVector, info};
 pub use json::json;
 pub use list::{Family, Listed, Listing, list};
 pub use locate::{Found, Holders, Location, locate};
+pub use members::{Members, Offered, members};
 pub use output::Output;
-pub use settings::{Settings, Subject};
+pub use subject::Subject;
 pub use swizzle::{Proposal, SwizzleReport, swizzle};
 pub use tile_use::{TileSpec, TileUse};

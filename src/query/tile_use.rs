@@ -1,13 +1,12 @@
 //! A tile and the accesses to it, which `banks` and `swizzle` both take.
 
-use super::Settings;
 use super::idle::Idle;
 use crate::Error;
 use crate::analysis::banks::{Buffer, Measurement};
-use crate::gpu::{Arch, Direction, Instruction, Space};
+use crate::gpu::{Arch, Direction, Dtype, Instruction, Space};
 use crate::layout::Layout;
 use crate::message::{Message, Setting, message};
-use crate::notation::Reading;
+use crate::notation::{Reader, Reading};
 use crate::text::printable;
 use crate::thread::{Access, Pattern};
 use crate::view::Window;
@@ -57,7 +56,7 @@ impl TileUse {
     }
 
     /// From texts. The accesses can use constants that the layout's text defines.
-    pub fn read(spec: &TileSpec<'_>, settings: &Settings) -> Result<Self, Error> {
+    pub fn read(spec: &TileSpec<'_>, reader: &Reader) -> Result<Self, Error> {
         let reads = spec.reads.iter().map(|&text| (Direction::Read, text.to_owned()));
         let writes = spec.writes.iter().map(|&text| (Direction::Write, text.to_owned()));
         let texts: Vec<_> = reads.chain(writes).collect();
@@ -69,7 +68,7 @@ impl TileUse {
                 Setting::Read.to("ldmatrix")
             )));
         }
-        let read = settings.read_accesses(spec.layout, &texts, spec.arch.lanes())?;
+        let read = Texts::read(spec, &texts, reader)?;
         let (accesses, mut notes, has_layout) = (read.accesses, read.notes, read.layout.is_some());
         let stated = read.layout.as_ref().and_then(|reading| reading.space);
         if let Some((space, stated)) = spec.space.zip(stated).filter(|(a, b)| a != b) {
@@ -82,11 +81,21 @@ impl TileUse {
         let gives_addresses = |access: &Access| matches!(access.pattern, Pattern::Lanes { .. });
         let mut buffer = match read.layout {
             Some(reading) => buffer_of(reading)?,
+            None if reader.0.dimensions.extent.is_some()
+                || reader.0.dimensions.stride.is_some() =>
+            {
+                return Err(Error::request(message!(
+                    Setting::Extent,
+                    " and ",
+                    Setting::Stride,
+                    " describe a layout, and none was given; without one, lanes(…) gives byte addresses"
+                )));
+            }
             None if accesses.iter().all(gives_addresses) => {
-                let idle = Idle::default().when(settings.dtype.is_some(), Setting::Dtype);
+                let idle = Idle::default().when(reader.0.dtype.is_some(), Setting::Dtype);
                 notes.extend(idle.note("byte addresses with no layout"));
                 let bytes = Buffer::new(Layout::leaf(ADDRESSES, 1)?.into(), 8);
-                Buffer { base: settings.address().unwrap_or(0), ..bytes }
+                Buffer { base: reader.0.base.unwrap_or(0), ..bytes }
             }
             None => {
                 return Err(Error::request(
@@ -128,6 +137,39 @@ impl TileUse {
     }
 }
 
+/// What the texts of a layout and its accesses say.
+struct Texts {
+    layout: Option<Reading>,
+    accesses: Vec<Access>,
+    notes: Vec<Message>,
+}
+
+impl Texts {
+    /// If nothing else gives the width of an element, an atom among the accesses may.
+    fn read(
+        spec: &TileSpec<'_>,
+        texts: &[(Direction, String)],
+        reader: &Reader,
+    ) -> Result<Self, Error> {
+        let mut context = reader.context()?;
+        let layout = spec.layout.map(|text| context.layout(text)).transpose();
+        let accesses: Vec<_> =
+            texts.iter().map(|(way, text)| context.access(text, *way, spec.arch)).collect();
+        let has_width =
+            layout.as_ref().is_ok_and(|it| it.iter().all(|it| it.element_bits.is_some()));
+        // What a swizzle acts on can depend on the width, so the layout is read again with it.
+        if let Some(bits) = accesses.iter().flatten().find_map(Access::element_bits)
+            && !has_width
+            && reader.0.dtype.is_none()
+        {
+            let again = Self::read(spec, texts, &reader.clone().dtype(Dtype::of_bits(bits)));
+            return again.map_err(|error| layout.err().map_or(error, Error::from));
+        }
+        let (layout, accesses) = (layout?, accesses.into_iter().collect::<Result<_, _>>()?);
+        Ok(Self { layout, accesses, notes: context.into_notes()? })
+    }
+}
+
 fn buffer_of(reading: Reading) -> Result<Buffer, Error> {
     if !reading.operands.is_empty() {
         return Err(Error::request(message!(
@@ -145,6 +187,7 @@ fn buffer_of(reading: Reading) -> Result<Buffer, Error> {
     };
     Ok(Buffer {
         base: reading.address.unwrap_or(0),
+        run_time_stride: reading.run_time_stride,
         ..Buffer::new(reading.into_cute().chain, bits)
     })
 }

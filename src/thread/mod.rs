@@ -4,6 +4,7 @@ mod access;
 mod arrangement;
 mod copy;
 mod error;
+mod fragment;
 mod mma;
 mod operand;
 mod owners;

@@ -49,6 +49,8 @@ pub struct Buffer {
     pub space: Space,
     /// The coordinates that accesses cover, for as many axes as are restricted.
     pub window: Vec<Range<i64>>,
+    /// Its smallest stride that is known only at run time. CuTe makes no vector that crosses one.
+    pub run_time_stride: Option<i64>,
 }
 
 /// What one access costs.
@@ -121,7 +123,15 @@ pub struct Lane {
 impl Buffer {
     /// The whole of a tile of `bits`-wide elements, at the start of NVIDIA's shared memory.
     pub fn new(chain: Chain, bits: u32) -> Self {
-        Self { chain, bits, base: 0, arch: Arch::NVIDIA, space: Space::Shared, window: Vec::new() }
+        Self {
+            chain,
+            bits,
+            base: 0,
+            arch: Arch::NVIDIA,
+            space: Space::Shared,
+            window: Vec::new(),
+            run_time_stride: None,
+        }
     }
 
     /// The cost of `access`, summed over every warp and instruction.
@@ -163,6 +173,9 @@ impl Buffer {
             });
         }
         measurement.notes.extend(meter.doubts.iter().map(|&doubt| Message::from(doubt)));
+        if let Some(stride) = self.run_time_stride.filter(|_| trace.is_narrowed) {
+            measurement.notes.push(message!("the stride {stride} is known only at run time, so CuTe makes no vector across it; write Int<{stride}>{{}} to allow wider ones"));
+        }
         if trace.outside > 0 {
             measurement.notes.push(message!(
                 "a lane whose vector starts outside the tile is inactive; vectors not wholly inside: ",

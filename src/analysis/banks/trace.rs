@@ -18,6 +18,8 @@ pub(crate) struct Trace {
     pub places: Vec<i64>,
     /// The lanes that the pattern puts past the edge of the tile, wholly or in part.
     pub outside: i64,
+    /// Whether its vectors would be wider but for a stride that is known only at run time.
+    pub is_narrowed: bool,
 }
 
 /// An element's place in row-major order of the layout, and its offset.

@@ -4,9 +4,14 @@ mod access;
 mod algebra;
 mod atoms;
 mod construct;
+mod dsl;
+mod fragments;
 mod integers;
+mod members;
 mod modes;
+mod selectors;
 mod threads;
+mod tuples;
 
 pub(super) use access::access;
 
@@ -26,6 +31,13 @@ pub(super) static LIBRARY: Library = Library {
         atoms::FUNCTIONS,
         threads::FUNCTIONS,
         access::FUNCTIONS,
+        tuples::FUNCTIONS,
+        fragments::FUNCTIONS,
+        selectors::FUNCTIONS,
+        dsl::FUNCTIONS,
+        dsl::copy::FUNCTIONS,
+        dsl::mma::FUNCTIONS,
+        dsl::smem::FUNCTIONS,
     ],
     constant,
     member: threads::member,
@@ -50,7 +62,9 @@ fn named(path: &str) -> Option<Value> {
     ) {
         return Some(Value::Word(name.to_owned().into()));
     }
-    if let Some(value) = access::named(path).or_else(|| atoms::word(path)) {
+    if let Some(value) =
+        access::named(path).or_else(|| atoms::word(path)).or_else(|| dsl::word(path))
+    {
         return Some(value);
     }
     Some(match name {

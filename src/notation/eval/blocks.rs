@@ -367,9 +367,10 @@ fn assigned(block: &Block, given: &Given) -> Option<HashMap<usize, Result<Value,
     let (items, mut values) = (&block.items, HashMap::new());
     let template: Vec<_> = given.template.iter().map(|value| (None, value.clone())).collect();
     let call = given.call.as_ref().filter(|_| block.kind == BlockKind::Function);
-    for (role, arguments) in
-        [(Role::TemplateParameter, &template[..]), (Role::Parameter, call.map_or(&[][..], Vec::as_slice))]
-    {
+    for (role, arguments) in [
+        (Role::TemplateParameter, &template[..]),
+        (Role::Parameter, call.map_or(&[][..], Vec::as_slice)),
+    ] {
         let parameters: Vec<_> = with_role(items, role).collect();
         let pack =
             parameters.iter().position(|&index| matches!(items[index].content, Content::Pack));
@@ -384,7 +385,8 @@ fn assigned(block: &Block, given: &Given) -> Option<HashMap<usize, Result<Value,
             }
         }
     }
-    let is_missing =
-        |index: usize| matches!(items[index].content, Content::Open) && !values.contains_key(&index);
+    let is_missing = |index: usize| {
+        matches!(items[index].content, Content::Open) && !values.contains_key(&index)
+    };
     (call.is_none() || !with_role(items, Role::Parameter).any(is_missing)).then_some(values)
 }

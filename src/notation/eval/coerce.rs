@@ -1,7 +1,7 @@
 //! Values as the operands that the algebra needs: shapes, layouts and tilers.
 
 use super::{Dimensions, Evaluator, Reading, Scope, Value};
-use crate::layout::{self, Chain, Layout, Stage, Tiler};
+use crate::layout::{self, Chain, Layout, Tiler};
 use crate::notation::{Error, formula};
 use crate::thread::Arrangement;
 
@@ -94,13 +94,10 @@ impl Evaluator<'_> {
                 chain.inner()
             ));
         }
-        let placed = |inner: Layout| {
-            Chain::from(inner).then(Stage::Offset(offset))?.then_all(chain.outer().iter().cloned())
-        };
         match open {
             None => {
                 self.settle_unit(&reading)?;
-                Ok(Value::Int(placed(Layout::leaf(1, 0)?)?.offset(&[0])?))
+                Ok(Value::Int(chain.over_slice((None, offset))?.offset(&[0])?))
             }
             Some(open) if chain.outer().is_empty() && !reading.is_tensor => {
                 if offset != 0 {
@@ -108,7 +105,7 @@ impl Evaluator<'_> {
                 }
                 Ok(reading.map(|_| Ok(open.into()))?.into())
             }
-            Some(open) => Ok(reading.map(|_| placed(open))?.into()),
+            Some(open) => Ok(reading.map(|_| chain.over_slice((Some(open), offset)))?.into()),
         }
     }
 }

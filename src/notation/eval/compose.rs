@@ -1,6 +1,6 @@
 //! `A o B o C`: composition, pointers, and whether a swizzle acts on bytes or on elements.
 
-use super::reading::{dsl_spelling, is_ambiguous};
+use super::reading::is_ambiguous;
 use super::{Evaluator, Pointer, Reading, Scope, SwizzleUnit, Value};
 use crate::Setting;
 use crate::layout::{self, Chain, Layout, Stage, Swizzle, Tiler};
@@ -163,7 +163,7 @@ impl Evaluator<'_> {
             )));
         }
         let phase = layout::in_range(phase_bits / i128::from(bits))?;
-        inner.map(|chain| {
+        Reading { is_swizzle_on_pointer: true, ..inner }.map(|chain| {
             chain.then_all([
                 Stage::Offset(phase),
                 Stage::Swizzle(on_elements),
@@ -176,7 +176,7 @@ impl Evaluator<'_> {
     /// type is known, since the two then differ, and otherwise a note.
     pub fn settle_unit(&mut self, reading: &Reading) -> Result<(), Error> {
         for swizzle in reading.open_swizzles() {
-            let written = dsl_spelling(swizzle);
+            let written = swizzle.named("S");
             let Some(bits) = self.bits(reading) else {
                 self.note(message!(
                     "{written} is taken as written, on element offsets, though in the DSL it nearly always acts on byte addresses; for that, add ",

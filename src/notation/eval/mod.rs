@@ -41,9 +41,9 @@ pub(super) use result::{Choice, Wanted};
 pub(super) use subscript::Use;
 pub(super) use value::{Class, Pointer, round_up};
 
-use super::front::Macros;
+use super::front::{Language, Macros};
 use super::source::Source;
-use super::syntax::{Expr, Form};
+use super::syntax::{Dialect, Expr, Form};
 use super::{Catalogue, Dtype, Error, ErrorKind, MAX_DEPTH};
 use crate::Message;
 
@@ -52,7 +52,7 @@ const MAX_WORK: usize = 1 << 22;
 
 /// An extent and a stride. Whichever is absent takes its default.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Dimensions {
+pub(crate) struct Dimensions {
     pub extent: Option<Vec<i64>>,
     pub stride: Option<Vec<i64>>,
 }
@@ -68,7 +68,7 @@ pub enum SwizzleUnit {
 
 /// All that shapes the reading of a text, apart from the text.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Settings {
+pub(crate) struct Settings {
     pub catalogue: Catalogue,
     pub dimensions: Dimensions,
     pub dtype: Option<Dtype>,
@@ -150,6 +150,15 @@ impl<'a> Evaluator<'a> {
         if self.definition_depth == 0 && self.notes.len() < MAX_DEPTH && !self.notes.contains(&note)
         {
             self.notes.push(note);
+        }
+    }
+
+    /// The language of the text at `scope`, if it is in one.
+    pub fn language(&self, scope: &Scope<'_>) -> Option<Language> {
+        match self.frames[scope.site?.frame].unit.dialect {
+            Dialect::Cpp => Some(Language::Cpp),
+            Dialect::Python => Some(Language::Python),
+            _ => None,
         }
     }
 

@@ -4,10 +4,8 @@ use super::frames::{Found, heads};
 use super::function::by_keyword;
 use super::{Arguments, Dimensions, Evaluator, Scope, Site, Value};
 use crate::notation::formula::Node;
-use crate::notation::syntax::{
-    Argument, Content, Dialect, Expr, Form, Name, Operator, Role, last_part,
-};
-use crate::notation::{Dtype, Error, ErrorKind};
+use crate::notation::syntax::{Argument, Content, Expr, Form, Name, Operator, Role, last_part};
+use crate::notation::{Dtype, Error, ErrorKind, Language};
 
 /// A name with what follows it, and where those arguments stand.
 #[derive(Clone, Copy)]
@@ -51,8 +49,12 @@ impl Evaluator<'_> {
         let name = Mention { path, ..name };
         for owner in heads(path).into_iter().skip(1).rev() {
             let entries = self.settings.catalogue.named(owner, scope.source.is_built_in);
-            let value = match Dtype::named(owner) {
-                Some(dtype) => Value::Type(dtype),
+            // An enumerator has members, where a space such as `smem` is more likely a namespace.
+            let constant = (self.library.constant)(owner, true).and_then(Result::ok);
+            let constant =
+                constant.filter(|it| matches!(it, Value::Word(_)) && owner.contains("::"));
+            let value = match Dtype::named(owner).map(Value::Type).or(constant) {
+                Some(value) => value,
                 None if entries.is_empty() => continue,
                 None => self.instantiate(&entries, Vec::new(), scope)?,
             };
@@ -331,8 +333,7 @@ impl Evaluator<'_> {
         }
         let values: Vec<_> =
             by_keyword("this value", &["..."], arguments)?.into_iter().flatten().collect();
-        let is_python =
-            scope.site.is_some_and(|site| self.frames[site.frame].unit.dialect == Dialect::Python);
+        let is_python = self.language(scope) == Some(Language::Python);
         match value {
             // Python's own integers have no width.
             Value::Type(dtype) if is_python && dtype.to_string() == "int" => {

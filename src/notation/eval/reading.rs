@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::Value;
 use super::value::Instance;
 use crate::Message;
-use crate::gpu::Space;
+use crate::gpu::{HardwareMode, Space};
 use crate::layout::Layout;
 use crate::layout::{self, Chain, Stage, Swizzle, Tiling};
 use crate::notation::Error;
@@ -26,7 +26,7 @@ pub struct Reading {
     /// chain is then the thread-value layout of the last.
     pub operands: Vec<Operand>,
     /// Its tiles, if it is the result of a divide.
-    pub tiling: Option<Tiling>,
+    pub(crate) tiling: Option<Tiling>,
     /// What the user should know about how the text was read.
     pub notes: Vec<Message>,
     /// Its smallest stride that is known only at run time, if the text shows one. CuTe makes no
@@ -34,10 +34,10 @@ pub struct Reading {
     pub run_time_stride: Option<i64>,
     /// If it is the part of whichever thread runs it: how all threads together go through the tile.
     pub(in crate::notation) access: Option<Arc<Access>>,
-    /// Which of the reader's settings the text itself made use of.
-    pub(crate) consulted: Consulted,
     /// Whether it has a pointer, so that a slice of it keeps its offset.
     pub(in crate::notation) is_tensor: bool,
+    /// Whether its swizzle was given on bytes, as a part of its pointer and not of its layout.
+    pub(in crate::notation) is_swizzle_on_pointer: bool,
     /// Whether it holds a swizzle that was taken as written, though it may be meant for bytes.
     pub(in crate::notation) is_unit_open: bool,
     pub(in crate::notation) instance: Option<Instance>,
@@ -64,7 +64,7 @@ impl Reading {
     }
 
     /// Whether it has a swizzle that was taken as written, though it may be meant for bytes.
-    pub fn has_open_unit(&self) -> bool {
+    pub(crate) fn has_open_unit(&self) -> bool {
         self.is_unit_open
     }
 
@@ -132,8 +132,8 @@ impl From<Chain> for Reading {
             notes: Vec::new(),
             run_time_stride: None,
             access: None,
-            consulted: Consulted::default(),
             is_tensor: false,
+            is_swizzle_on_pointer: false,
             is_unit_open: false,
             instance: None,
         }
@@ -143,7 +143,7 @@ impl From<Chain> for Reading {
 impl fmt::Display for Reading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let respell = |text: String, swizzle: Swizzle| {
-            text.replace(&swizzle.to_string(), &dsl_spelling(swizzle))
+            text.replace(&swizzle.to_string(), &swizzle.named("S").to_string())
         };
         f.write_str(&self.open_swizzles().fold(self.chain.to_string(), respell))
     }
@@ -152,9 +152,5 @@ impl fmt::Display for Reading {
 /// Whether, read as bytes, it is one of the hardware's swizzles. The DSL writes those alike for
 /// bytes and for elements.
 pub(in crate::notation) fn is_ambiguous(swizzle: Swizzle) -> bool {
-    matches!((swizzle.bits(), swizzle.base(), swizzle.shift()), (1..=3, 4, 3) | (2, 5, 2))
-}
-
-pub(in crate::notation) fn dsl_spelling(swizzle: Swizzle) -> String {
-    swizzle.to_string().replace("Sw", "S")
+    swizzle.bits() > 0 && HardwareMode::of_byte_swizzle(swizzle).is_some()
 }

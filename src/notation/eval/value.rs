@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Reading;
-use super::reading::{dsl_spelling, is_ambiguous};
+use super::reading::is_ambiguous;
 use crate::Setting;
 use crate::gpu::Space;
 use crate::layout::{Chain, Coordinate, IntTuple, Layout, Swizzle};
@@ -325,7 +325,7 @@ impl fmt::Display for Value {
             Value::Block(block) => f.write_str(&block.name),
             Value::Tuple(items) => write!(f, "({})", joined(items)),
             Value::Swizzle { swizzle, is_dsl: true } if is_ambiguous(*swizzle) => {
-                f.write_str(&dsl_spelling(*swizzle))
+                swizzle.named("S").fmt(f)
             }
             Value::Swizzle { swizzle, .. } => swizzle.fmt(f),
             Value::Layout(reading) => reading.fmt(f),

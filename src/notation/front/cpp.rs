@@ -90,15 +90,9 @@ impl Builder<'_> {
         if self.text(open) != "{" {
             let target = self.path(open + 1).filter(|_| self.text(open) == "=");
             let end = self.find(range.clone(), ";").unwrap_or(open);
-            target.inspect(|(path, _)| {
-                drop(self.add(
-                    at,
-                    &name,
-                    Role::Aside,
-                    range.start..end,
-                    Content::Alias(path.clone()),
-                ))
-            });
+            if let Some((path, _)) = target {
+                self.add(at, &name, Role::Type, range.start..end, Content::Alias(path));
+            }
             return end;
         }
         let mut namespaces = at.namespaces.to_vec();

@@ -81,7 +81,8 @@ impl Builder<'_> {
     /// A value, perhaps after a label such as `sA:` or `smem layout (stage 0):`.
     fn shown(&mut self, range: Tokens, at: &At) {
         let Some(colon) = self.label_end(range.clone()) else {
-            return drop(self.add_value(at, Role::Shown, range));
+            self.add_value(at, Role::Shown, range);
+            return;
         };
         let name = self.path(range.start).filter(|&(_, end)| end == colon).unwrap_or_default().0;
         if colon + 1 < range.end {

@@ -48,6 +48,12 @@ impl Walk<'_> {
                 "this copy moves data between threads, and is no instruction that tilescope knows; its definition can name one with `instruction =`".into(),
             ));
         }
+        if let Some(stride) = self.buffer.run_time_stride.filter(|&stride| stride < values.size()) {
+            return Err(Error::Misfit(format!(
+                "this copy moves {} elements at once, and CuTe cannot vectorize across the stride {stride}, which is known only at run time; write Int<{stride}>{{}} in its place",
+                values.size()
+            )));
+        }
         let (order, bytes) = (values_of(&operand)?, ceil_div(values.size() * i64::from(bits), 8));
         or_suggest_width(self.buffer, bytes, |bytes| self.threads(&deal, &order, bytes))
     }
@@ -67,8 +73,19 @@ impl Walk<'_> {
         Ok(Deal { operand, shape, passes, gives })
     }
 
-    /// A compiler may join a thread's values in their own order, or in that of memory.
+    /// The widest vectors of up to `most` bytes that CuTe can tell are contiguous.
     fn widest(&self, deal: &Deal<'_>, most: i64) -> Result<Trace, Error> {
+        let (trace, bits) = (self.contiguous(deal, most)?, i64::from(self.buffer.bits));
+        match self.buffer.run_time_stride.map(|stride| (stride.saturating_mul(bits) / 8).max(1)) {
+            Some(bytes) if bytes < trace.bytes => {
+                Ok(Trace { is_narrowed: true, ..self.contiguous(deal, bytes)? })
+            }
+            _ => Ok(trace),
+        }
+    }
+
+    /// A compiler may join a thread's values in their own order, or in that of memory.
+    fn contiguous(&self, deal: &Deal<'_>, most: i64) -> Result<Trace, Error> {
         let own = values_of(deal.operand)?;
         let along = self.steps_by_memory(&deal.shape);
         let mut by_memory = own.clone();

@@ -1,0 +1,43 @@
+//! What an MMA or a copy tells about itself, under the names of C++ and of the DSL.
+
+use crate::layout::{IntTuple, Layout};
+use crate::notation::eval::Value;
+use crate::thread::Arrangement;
+
+pub(super) fn member(threads: &Arrangement, name: &str) -> Option<Value> {
+    // A tiled MMA or copy has its atom's members too.
+    Some(match (threads, name) {
+        (Arrangement::Mma(atom), "ThrID" | "AtomThrID" | "thr_id") => atom.threads.clone().into(),
+        (Arrangement::Mma(atom), "Shape_MNK" | "AtomShape_MNK" | "shape_mnk") => {
+            (&IntTuple::from(atom.shape)).into()
+        }
+        (
+            Arrangement::TiledMma(mma),
+            "get_thr_layout_vmnk" | "ThrLayoutVMNK" | "thr_layout_vmnk",
+        ) => mma.threads().clone().into(),
+        (Arrangement::TiledMma(mma), _) => member(&Arrangement::Mma(mma.atom().clone()), name)?,
+        (Arrangement::Copy(atom), "ThrID" | "AtomThrID" | "thr_id") => atom.threads.clone().into(),
+        (Arrangement::TiledCopy(copy), "TiledLayout_TV" | "layout_tv_tiled") => {
+            copy.reference().clone().into()
+        }
+        (Arrangement::TiledCopy(copy), "TiledNumThr") => {
+            Value::Int(copy.reference().modes()[0].size())
+        }
+        (Arrangement::TiledCopy(copy), "TiledNumVal") => {
+            Value::Int(copy.reference().modes()[1].size())
+        }
+        // C++ keeps a tiler that was given as sizes as those sizes.
+        (Arrangement::TiledCopy(copy), "Tiler_MN") if copy.tiler().iter().all(is_a_size) => {
+            Value::Tuple(copy.tiler().iter().map(|axis| Value::Int(axis.size())).collect())
+        }
+        (Arrangement::TiledCopy(copy), "Tiler_MN" | "tiler_mn") => {
+            Value::Tuple(copy.tiler().iter().cloned().map(Value::from).collect())
+        }
+        (Arrangement::TiledCopy(copy), _) => member(&Arrangement::Copy(copy.atom().clone()), name)?,
+        _ => return None,
+    })
+}
+
+fn is_a_size(axis: &Layout) -> bool {
+    axis.as_leaf().is_some_and(|mode| mode.stride == 1)
+}
