@@ -1,26 +1,30 @@
 //! Each example, built and run as a user would.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use crate::support::{Run, finish};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
+/// The path of an example's program. Cargo is asked once, and builds whichever are out of date.
+pub fn program(name: &str) -> &'static Path {
+    static PROGRAMS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+        let line = "build --quiet --offline --profile=test --examples --message-format=json";
+        let run = finish(Command::new(env!("CARGO")).current_dir(ROOT).args(line.split(' ')), b"");
+        assert_eq!(run.status, Some(0), "{}{}", run.stdout, run.stderr);
+        let messages = run.stdout.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
+        messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).collect()
+    });
+    PROGRAMS.iter().find(|path| path.file_stem() == Some(name.as_ref())).expect(name)
+}
+
 fn command(name: &str, line: &str) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(ROOT).args([
-        "run",
-        "--quiet",
-        "--offline",
-        "--profile=test",
-        "--example",
-        name,
-        "--",
-    ]);
-    cargo.args(shlex::split(line).unwrap());
-    cargo
+    let mut command = Command::new(program(name));
+    command.current_dir(ROOT).args(shlex::split(line).unwrap());
+    command
 }
 
 #[track_caller]

@@ -9,6 +9,7 @@ mod descriptors;
 mod docs;
 mod draw;
 mod examples;
+mod first_release;
 mod fuzz;
 mod harness;
 mod inspect;
