@@ -72,12 +72,10 @@ fn gemm_passes_over_sweeps_in_any_layouts() {
 
 #[test]
 fn gemm_tells_rounding_from_a_wrong_element() {
-    for problem in
-        ["--k=1", "--k=100000 --alpha=1e6", "--k=1048576 --iterations=1", "--k=5000 --f64"]
-    {
-        example("01_basic_gemm", &format!("--m=3 --n=5 {problem}"), 0);
-        let report =
-            example("01_basic_gemm", &format!("--m=3 --n=5 {problem} --plant-error"), 1).stdout;
+    for problem in ["--k=1", "--k=100000 --alpha=1e6", "--k=1048576", "--k=5000 --f64"] {
+        let line = format!("--m=3 --n=5 --warmup=0 --iterations=1 {problem}");
+        example("01_basic_gemm", &line, 0);
+        let report = example("01_basic_gemm", &format!("{line} --plant-error"), 1).stdout;
         assert!(
             report.contains("1 wrong; the first, at [1, 2]") && report.ends_with("Failed\n"),
             "{report}"
@@ -110,7 +108,7 @@ fn results_come_as_csv_or_json_and_a_failing_sweep_keeps_its_rows() {
 #[test]
 fn convolution() {
     for problem in [
-        "--input=2,9,7,40 --filter=33,3,3",
+        "--input=2,9,7,40 --filter=33,3,3 --warmup=0 --iterations=1",
         "--input=1,8,11,3 --filter=2,5,2 --stride=3 --pad=4 --layout=TensorNCHW",
         "--input=1,1,1,1 --filter=1,3,3 --stride=2",
     ] {
@@ -171,45 +169,47 @@ fn runtime_config() {
 
 #[test]
 fn another_crate_can_use_the_helper_alone_as_the_docs_do() {
-    let folder = tempfile::tempdir().unwrap();
+    // Always the same folder, so that a second run reuses the first one's build.
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("user");
     let manifest = format!(
         "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n\
+         [profile.dev]\ndebug = false\nincremental = false\n\
          [dependencies]\ntilescope = {{ path = '{ROOT}', default-features = false }}\n"
     );
-    fs::create_dir(folder.path().join("src")).unwrap();
-    fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
+    fs::create_dir_all(folder.join("src/bin")).unwrap();
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
     // The same versions are already downloaded.
     for (from, to) in [("Cargo.lock", "Cargo.lock"), ("examples/00_command_line.rs", "src/main.rs")]
     {
-        fs::copy(Path::new(ROOT).join(from), folder.path().join(to)).unwrap();
+        fs::copy(Path::new(ROOT).join(from), folder.join(to)).unwrap();
     }
     let pages = ["README.md", "docs/command-line.md", "docs/porting.md"];
     let pages = pages.map(|page| fs::read_to_string(Path::new(ROOT).join(page)).unwrap()).concat();
     let blocks = pages.split("```rust").skip(1).filter_map(|block| block.split_once('\n'));
     let programs = blocks.filter_map(|(_, rest)| rest.split("```").next());
     let programs: Vec<_> = programs.filter(|code| code.contains("from_env")).collect();
-    fs::create_dir(folder.path().join("src/bin")).unwrap();
     for (k, program) in programs.iter().enumerate() {
-        fs::write(folder.path().join(format!("src/bin/doc{k}.rs")), program).unwrap();
+        fs::write(folder.join(format!("src/bin/doc{k}.rs")), program).unwrap();
     }
-    let cargo = |line: &str, status| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .current_dir(&folder)
-            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("user"));
-        let run = finish(cargo.args(["--quiet", "--offline"]).args(line.split(' ')), b"");
-        assert_eq!(run.status, Some(status), "{line}: {}", run.stderr);
+    let run = |program: &Path, line: &str, status| {
+        let mut command = Command::new(program);
+        command.current_dir(&folder).env("CARGO_TARGET_DIR", folder.join("target"));
+        let run = finish(command.args(line.split(' ')), b"");
+        assert_eq!(run.status, Some(status), "{} {line}: {}", program.display(), run.stderr);
         run.stdout
     };
-    assert!(cargo("run --bin=user -- --m=3", 0).contains("m: 3"));
+    let (cargo, built) = (Path::new(env!("CARGO")), folder.join("target/debug"));
+    run(cargo, "build --quiet --offline", 0);
+    assert!(run(&built.join("user"), "--m=3", 0).contains("m: 3"));
     assert_eq!(programs.len(), 4);
     for k in 0..programs.len() {
         for (line, status) in [("--help", 0), ("--m=4k", 2), ("m=64", 2), ("--h=64", 2)] {
-            cargo(&format!("run --bin=doc{k} -- {line}"), status);
+            run(&built.join(format!("doc{k}")), line, status);
         }
     }
-    assert!(cargo("run --bin=doc3 -- --stride=0 --output-shape=32", 0).contains("[0] [32, 8] 1"));
-    let tree = cargo("tree", 0);
+    let printed = run(&built.join("doc3"), "--stride=0 --output-shape=32", 0);
+    assert!(printed.contains("[0] [32, 8] 1"));
+    let tree = run(cargo, "tree --offline", 0);
     assert!(
         tree.contains("lexopt")
             && !["rayon", "ndarray", "comfy-table", "approx"]
