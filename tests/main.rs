@@ -10,6 +10,7 @@ mod descriptors;
 mod docs;
 mod draw;
 mod examples;
+mod first_release;
 mod functions;
 mod fuzz;
 mod harness;
