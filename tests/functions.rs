@@ -8,7 +8,7 @@ const TCGEN05: &str = "make_tiled_mma(SM100_MMA_F16BF16_SS<half_t, half_t, float
 
 #[track_caller]
 fn eval(text: &str) -> String {
-    Reader::new().evaluate(text).unwrap_or_else(|error| panic!("{text}: {error}")).value
+    Reader::new().evaluate(text).unwrap_or_else(|error| panic!("{text}: {error}")).value.to_string()
 }
 
 fn offsets(text: &str) -> Vec<i64> {
@@ -81,7 +81,11 @@ fn helpers_know_the_width_of_their_elements() {
         ("make_fragment_like<half_t>(make_rmem_tensor((2,4), float))", 16),
     ] {
         let reading = Reader::new().layout(text).unwrap();
-        assert_eq!((reading.element_bits, reading.has_open_unit()), (Some(bits), false), "{text}");
+        assert_eq!(
+            (reading.element_bits, reading.to_string().contains("S<")),
+            (Some(bits), false),
+            "{text}"
+        );
     }
 }
 

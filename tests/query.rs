@@ -10,7 +10,7 @@ use tilescope::thread::{
     Access, CopyAtom, CopyFacts, Direction, Holder, MmaAtom, MmaFacts, Pattern, Role,
 };
 use tilescope::view::{Content, Figure, Options, Slot, View, Window};
-use tilescope::{Chain, CommandLine, Error, Grid, Layout, Message, Reader, Swizzle};
+use tilescope::{Chain, CommandLine, Error, Grid, Layout, Message, Swizzle};
 
 use crate::support::run;
 

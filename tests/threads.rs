@@ -12,7 +12,7 @@ fn operands(text: &str) -> Vec<Operand> {
 }
 
 fn eval(text: &str) -> String {
-    Reader::new().evaluate(text).unwrap().value
+    Reader::new().evaluate(text).unwrap().value.to_string()
 }
 
 #[track_caller]

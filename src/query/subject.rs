@@ -41,17 +41,14 @@ impl Subject {
     /// Several layouts. Each can use the constants that those before it define.
     pub fn read_all<const N: usize>(texts: [&str; N], reader: &Reader) -> Result<[Self; N], Error> {
         let mut context = reader.context()?;
-        let mut readings = texts
-            .iter()
-            .map(|text| context.layout(text))
-            .collect::<Result<Vec<_>, _>>()?
-            .into_iter();
-        let (unused, mut notes) = (Unused::of(reader, context.consulted()), context.into_notes()?);
+        let readings = texts.iter().map(|text| context.layout(text));
+        let mut readings = readings.collect::<Result<Vec<_>, _>>()?;
+        let (unused, notes) = (Unused::of(reader, context.consulted()), context.into_notes()?);
+        if let Some(first) = readings.first_mut() {
+            first.notes = notes;
+        }
         Ok(texts.map(|text| Self {
-            reading: Reading {
-                notes: std::mem::take(&mut notes),
-                ..readings.next().expect("one for each text")
-            },
+            reading: readings.remove(0),
             text: Some(text.into()),
             reader: reader.clone(),
             unused,
