@@ -143,3 +143,33 @@ fn each_module_imports_only_those_before_it() {
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
+
+#[test]
+fn each_part_of_the_notation_imports_only_those_before_it() {
+    const PARTS: [&str; 10] = [
+        "source",
+        "error",
+        "syntax",
+        "front",
+        "catalogue",
+        "formula",
+        "eval",
+        "builtins",
+        "context",
+        "reader",
+    ];
+    let rank = |name: &str| PARTS.iter().position(|&own| own == name.trim_end_matches(".rs"));
+    let (mut faults, mut imports) = (Vec::new(), 0);
+    for Source { path, code, .. } in sources().iter().filter(|it| it.module == "notation") {
+        let parts: Vec<_> = Path::new(path).iter().map(|it| it.to_str().unwrap()).collect();
+        let Some(own) = rank(parts[1]) else { continue };
+        let is_outermost = parts.len() == 2 || parts[2] == "mod.rs";
+        let code =
+            if is_outermost { code.replace("super::", "crate::notation::") } else { code.clone() };
+        for other in code.split("crate::notation::").skip(1).flat_map(imported).filter_map(rank) {
+            imports += 1;
+            faults.extend((other > own).then(|| format!("{path} imports {}", PARTS[other])));
+        }
+    }
+    assert!(faults.is_empty() && imports > 50, "{imports}\n{}", faults.join("\n"));
+}

@@ -83,6 +83,23 @@ fn expressions() {
 }
 
 #[test]
+fn programs() {
+    const NAMES: &str = "struct template namespace using auto if else for return def class lambda print \
+        decltype sizeof static_cast conditional_t is_same_v #if #else #endif #define threadIdx.x i";
+    let snippets = include_str!("fixtures/snippets.tsv").lines().skip(2);
+    let snippets = snippets.map(|row| row.split('\t').next().unwrap().replace("\\n", "\n"));
+    let header = format!("{}Traits<64, 32>::SmemA", include_str!("../docs/traits.h"));
+    let seeds: Vec<_> = snippets.chain([header]).collect();
+    fuzz(&seeds, NAMES, 4, |text, rng| {
+        let reader = Reader::new().extent(rng.bool().then(|| vec![4, 8]));
+        let mut context = reader.context().unwrap();
+        let file = rng.choice(["kernel.cu", "kernel.py"])?;
+        let _ = context.load(file, text, None).and_then(|()| context.members(None));
+        reader.layout(text).ok().map(drop)
+    });
+}
+
+#[test]
 fn definitions() {
     let files = [
         include_str!("../docs/padded.layouts"),
@@ -142,6 +159,9 @@ fn accesses() {
         "SM100_MMA_F16BF16_2x1SM_SS<f16, f16, f32, 128, 32, Major::K, Major::MN>.B",
         "tv((32,8):(1,32), (32,8))",
         "lanes((l % 8 + j, 8), 8, 0..7, j=0..3)",
+        "if (threadIdx.x < 24) tile[threadIdx.x % 8][k * 2], k=0..3",
+        "*(float2*)&tile[threadIdx.x / 4][threadIdx.x % 4 * 4]",
+        "local_partition(tile, Layout<Shape<_8,_4>>{}, threadIdx.x)",
     ];
     let seeds: Vec<_> = copies.chain(others).chain(others).map(String::from).collect();
     let tiles = [

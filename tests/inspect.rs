@@ -160,10 +160,11 @@ fn tangled_strides_are_counted_and_a_misaligned_base_has_no_vector() {
 fn a_type_of_several_words_is_not_taken_for_its_first() {
     let bits = |element| info(&format!("'{element} t[8];'"))["element_bits"].clone();
     assert_eq!([bits("unsigned __int128"), bits("float ALIGNED")], [128, 32]);
-    assert!(run("info 'unsigned INT_T t[8];'").stderr.contains("`INT_T` is unknown"));
-    refuses("info 'long double t[8];'", &["fixed width"]);
-    refuses("info 'float _Complex t[8];'", &["fixed width"]);
-    refuses("eval 'sizeof(float*)'", &["pointer"]);
+    assert!(run("info 'unsigned INT_T t[8];'").stderr.contains("INT_T` is unknown"));
+    for element in ["long double", "float _Complex"] {
+        assert!(run(&format!("info '{element} t[8];'")).stderr.contains("is unknown"), "{element}");
+    }
+    assert_eq!(tilescope("eval 'sizeof(float*)'"), "8\n");
 }
 
 #[test]

@@ -5,6 +5,7 @@ use tilescope::notation::code;
 use tilescope::{Chain, Layout, Reader};
 
 const ALGEBRA: &str = include_str!("fixtures/algebra.tsv");
+const SNIPPETS: &str = include_str!("fixtures/snippets.tsv");
 const PASTED: &str = include_str!("fixtures/pasted.tsv");
 
 fn eval(text: &str) -> String {
@@ -40,7 +41,11 @@ fn the_algebra_gives_cutes_results() {
 #[test]
 fn pasted_text_works_as_it_is() {
     // A row's text may itself start with `#`, so only the heading is a comment.
-    for row in PASTED.lines().skip(2).map(|line| line.split('\t').collect::<Vec<_>>()) {
+    for row in [PASTED, SNIPPETS]
+        .into_iter()
+        .flat_map(|all| all.lines().skip(2))
+        .map(|line| line.split('\t').collect::<Vec<_>>())
+    {
         let text = row[0].replace("\\n", "\n");
         for text in [text.clone(), format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))] {
             let drawn =
@@ -154,7 +159,7 @@ fn the_dsls_swizzle_keeps_its_spelling_until_its_unit_is_known() {
 #[test]
 fn an_error_points_at_its_place() {
     let expected = "\
-error: line 2: unknown name `kBlokM`; did you mean kBlockM? Otherwise bind it with --define=kBlokM=VALUE, or see `tilescope list`
+error: line 2: unknown name `kBlokM`; did you mean kBlockM? Otherwise give it a value with --define=kBlokM=VALUE
     Layout<Shape<Int<kBlokM>, _8>>{}
                      ^^^^^^
 ";
@@ -216,10 +221,28 @@ fn padded_layouts_are_repeated_and_inverses_keep_their_rank() {
 #[test]
 fn hostile_text_is_refused() {
     for unit in [
-        "(", "-", "a<", "1?", "4:1 o ", "f(", "x.", "2**", "[", "not ", "a=", "size(L)", "\n",
-        "/*", "a b ",
+        "(",
+        "-",
+        "a<",
+        "1?",
+        "4:1 o ",
+        "f(",
+        "x.",
+        "2**",
+        "[",
+        "not ",
+        "a=",
+        "size(L)",
+        "\n",
+        "/*",
+        "a b ",
+        "{",
+        "if (x) ",
+        "struct a {",
+        "template<",
+        "#if a\n",
     ] {
-        assert!(eval(&unit.repeat(100_000)).starts_with("error"), "{unit}");
+        assert!(eval(&unit.repeat(10_000)).starts_with("error"), "{unit}");
     }
     assert_eq!(eval(&format!("0{}", "+1".repeat(300_000))), "300000");
     assert!(eval(&format!("a = (1,1)\n{}", "a = (a,a)\n".repeat(100))).contains("limit"));

@@ -125,6 +125,7 @@ impl<'a> Context<'a> {
             .load(None, text, None, self.end)
             .and_then(|frame| this.result(frame, Wanted::Anything));
         let access = choice.and_then(|choice| {
+            this.check_alone(&choice)?;
             this.convert(&choice, |_, value, _| builtins::access(value, direction))
         });
         this.access = None;

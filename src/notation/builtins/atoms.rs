@@ -7,7 +7,7 @@ use crate::layout::{Chain, Layout};
 use crate::notation::Error;
 use crate::notation::eval::Value;
 use crate::thread::Arrangement;
-use crate::thread::{self, CopyAtom, MmaAtom, MmaFacts, Role, TiledCopy, TiledMma};
+use crate::thread::{CopyAtom, CopyFacts, MmaAtom, MmaFacts, Role, TiledCopy, TiledMma};
 
 const MMA: &[&str] = &[
     "shape",
@@ -69,15 +69,7 @@ fn mma(call: &mut Call<'_, '_>, is_printed: bool) -> Result<Value, Error> {
         a_in: call.optional().map(space).transpose()?,
         majors: call.optional().map_or(Ok([None; 2]), majors)?,
     };
-    if facts.instruction == Instruction::Plain
-        && (facts.a_in.is_some() || facts.majors != [None; 2])
-    {
-        return Err(
-            call.misuse("takes `A_in` and `major` only with `instruction = wgmma` or `tcgen05`")
-        );
-    }
-    let mut atom = MmaAtom { shape, threads, layouts, bits, facts };
-    Role::ALL.into_iter().try_for_each(|role| atom.operand(role).map(drop))?;
+    let mut atom = MmaAtom::new(shape, threads, layouts, bits, facts)?;
     if is_printed {
         atom.facts = facts_of_printout(&atom);
     }
@@ -130,12 +122,9 @@ fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
         (None, None) if source == destination => source.clone(),
         (None, None) => return Err(call.misuse("has sides that match no known instruction; add a line `ValLayoutRef:` with the side that the tiled layout describes")),
     };
-    let layouts = [source, destination, reference];
-    if let Some(odd) = layouts.iter().find(|layout| layout.rank() != 2) {
-        return Err(thread::Error::NotThreadsAndValues(odd.clone()).into());
-    }
     let instruction = stated.or(known.map(|atom| atom.instruction)).unwrap_or(Plain);
-    let atom = CopyAtom { threads, layouts, element_bits, usual_bits, widest, instruction, archs };
+    let facts = CopyFacts { element_bits, usual_bits, widest, instruction, archs };
+    let atom = CopyAtom::new(threads, [source, destination, reference], facts)?;
     let Some(reference) = tiled_layout else { return Ok(Arrangement::Copy(atom).into()) };
     let reference = call.evaluator.plain(reference, "copy", call.scope)?;
     Ok(Arrangement::TiledCopy(TiledCopy::with_layout(atom, reference, tiler)?).into())

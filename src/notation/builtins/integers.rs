@@ -143,6 +143,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
             "value",
             "type",
             "const_expr",
+            "make_warp_uniform",
             "counting_iter",
             "print",
             "print_layout",

@@ -135,7 +135,7 @@ impl Evaluator<'_> {
 
     fn ambiguity(&self, found: &Found, slots: &[Slot]) -> Error {
         let reason = format!(
-            "has several definitions, and tilescope does not choose among overloads: {}. Paste the one that you mean",
+            "has several definitions, and tilescope does not choose among overloads: {}. Give all its template arguments, or paste the one that you mean",
             self.places(slots)
         );
         let doubt = found.doubt.clone().filter(|_| self.is_apart(slots));

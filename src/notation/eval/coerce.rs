@@ -81,7 +81,7 @@ impl Evaluator<'_> {
         }
         if self.access.is_some() && parts.iter().any(|part| matches!(part, Value::Formula(_))) {
             let array = self.cute(layout, scope)?;
-            return self.subscript(Some(array), &parts);
+            return self.subscript(Some(array), &parts, scope);
         }
         let coordinate =
             if parts.len() == 1 { parts.remove(0) } else { Value::Tuple(parts) }.coordinate()?;

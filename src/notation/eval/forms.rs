@@ -35,6 +35,7 @@ impl Evaluator<'_> {
                 self.pointer(element, *address, *space, scope)
             }
             Form::Array(element, sizes, space) => self.array(element, sizes, *space, scope),
+            Form::Address(_) => Err(Error::expected("a value", "an address")),
             Form::Cast(parts) => self.cast(&parts[0], &parts[1], scope),
             Form::Prefixed(prefix, operand) => self.prefixed(*prefix, operand, scope),
             Form::Arithmetic(first, rest) => self.arithmetic(first, rest, scope),
@@ -79,7 +80,11 @@ impl Evaluator<'_> {
 
     /// `(to) value`. Of a pointer only the type matters.
     pub fn cast(&mut self, to: &Expr, value: &Expr, scope: &Scope<'_>) -> Result<Value, Error> {
-        match self.eval(to, scope)? {
+        let to = self.eval(to, scope)?;
+        if let Some(access) = self.as_vectors(&to, value, scope)? {
+            return Ok(access);
+        }
+        match to {
             pointer @ Value::Pointer(_) => Ok(pointer),
             Value::Type(dtype) => self.operand(value, scope)?.stored_as(&dtype),
             other => Err(other.is_not("an integer type or a pointer")),
@@ -92,7 +97,12 @@ impl Evaluator<'_> {
             return Ok(access);
         }
         let owner = self.typed(owner, scope)?;
-        if let [Expr { form: Form::Slice(ends), .. }] = indices {
+        // `reinterpret_cast<float4*>(&tile[i])[0]`
+        if let (Value::Access(_), [Expr { form: Form::Int(Integer { bits: 0, .. }), .. }]) =
+            (&owner, indices)
+        {
+            return Ok(owner);
+        } else if let [Expr { form: Form::Slice(ends), .. }] = indices {
             let mut end =
                 |index: usize| ends[index].as_ref().map(|end| self.int(end, scope)).transpose();
             return sliced(owner.items()?, [end(0)?, end(1)?], end(2)?.unwrap_or(1));

@@ -225,6 +225,8 @@ impl Evaluator<'_> {
         arguments: &[Argument],
         scope: &Scope<'_>,
     ) -> Result<Value, Error> {
+        let with_tile = self.with_tile(callee, arguments, scope);
+        let scope = with_tile.as_ref().unwrap_or(scope);
         let blame_name = |error: Error| match error.kind() {
             ErrorKind::UnknownName { .. } => error.at(scope.source, callee.span),
             _ => error,

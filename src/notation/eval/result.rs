@@ -6,7 +6,7 @@ use super::blocks::Given;
 use super::frames::{Applies, Slot};
 use super::{Evaluator, Scope, Site, Value};
 use crate::notation::syntax::{BlockKind, Content, Form, Initializer, Item, Role, Unit};
-use crate::notation::{Error, MAX_DEPTH};
+use crate::notation::{Error, ErrorKind, MAX_DEPTH};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::notation) enum Wanted {
@@ -64,8 +64,13 @@ impl Evaluator<'_> {
         }
         let unit = &self.frames[frame].unit;
         let end = unit.tokens.last().map(|last| last.span).unwrap_or_default();
+        let expected = if self.access.is_some() {
+            "an access, such as a subscript with no value stored in it"
+        } else {
+            "a layout"
+        };
         let (slot, value) = last
-            .ok_or_else(|| Error::expected("a layout", "none in the text").at(&unit.source, end))?;
+            .ok_or_else(|| Error::expected(expected, "none in the text").at(&unit.source, end))?;
         self.home = Some(slot.0).filter(|&own| own != frame && self.access.is_none()).or(self.home);
         Ok(Choice {
             value: value?.untyped().map_err(|error| self.blame(slot, error))?,
@@ -172,6 +177,29 @@ impl Evaluator<'_> {
         is_value.then(|| self.force_found(found?))
     }
 
+    /// Refuses the text of an access if it holds another that the chosen one does not stand on.
+    pub fn check_alone(&mut self, choice: &Choice) -> Result<(), Error> {
+        let is_unused = |&slot @ (frame, index): &Slot| {
+            !self.frames[frame].values.contains_key(&index)
+                && self.frames[frame].unit.words(&self.item(slot).tokens).any(|word| word == "[")
+        };
+        let others: Vec<_> =
+            choice.among.iter().copied().filter(is_unused).take(MAX_DEPTH).collect();
+        let mut trial = (!others.is_empty()).then(|| self.clone());
+        let is_access = |&slot: &Slot| {
+            matches!(
+                trial.as_mut().map(|it| it.statement(slot)),
+                Some(Ok(Some(Ok(Value::Access(_)))))
+            )
+        };
+        let several =
+            ErrorKind::Unsupported("this is a second access in one text; give each on its own");
+        others
+            .into_iter()
+            .find(is_access)
+            .map_or(Ok(()), |slot| Err(self.blame(slot, several.into())))
+    }
+
     /// Says which layout was taken, if the paste has others that nothing has used.
     pub fn note_choice(&mut self, choice: &Choice) {
         let is_asked_for = self.is_asked_for(choice.slot);
@@ -268,10 +296,11 @@ impl Evaluator<'_> {
 /// Whether its words suggest a layout. This only decides whether a statement that has no value is
 /// worth a word, and never what a value is.
 fn is_about_layouts(unit: &Unit, item: &Item) -> bool {
-    const PARTS: [&str; 11] = [
+    const PARTS: [&str; 12] = [
         "ayout",
         "Tiled",
-        "_tile",
+        "_tiled",
+        "local_tile",
         "tile_to",
         "Atom",
         "_atom",
@@ -282,7 +311,7 @@ fn is_about_layouts(unit: &Unit, item: &Item) -> bool {
         "partition",
     ];
     let suggests = |word: &str| {
-        word == ":" && !unit.words(&item.tokens).any(|it| it == "?")
+        word == ":" && !unit.is_file() && !unit.words(&item.tokens).any(|it| it == "?")
             || PARTS.iter().any(|part| word.contains(part))
     };
     let is_number = unit

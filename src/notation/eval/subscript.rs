@@ -3,9 +3,10 @@
 use super::defines::Define;
 use super::{Evaluator, Reading, Scope, Value};
 use crate::Setting;
+use crate::layout::{IntTuple, ceil_div};
 use crate::message::message;
 use crate::notation::formula::{Formula, Node, Variable};
-use crate::notation::syntax::{Conversion, Expr, Form, Integer};
+use crate::notation::syntax::{Argument, Content, Conversion, Expr, Form, Integer, last_part};
 use crate::notation::{Error, ErrorKind};
 use crate::thread::{Access, Direction, Pattern};
 
@@ -82,19 +83,105 @@ impl Evaluator<'_> {
         if !values.iter().any(|value| matches!(value, Value::Formula(_))) {
             return Ok(None);
         }
-        // A layout that was typed has no name, so any will do for it.
+        // Any name will do for a layout that was typed, but not for an array that was declared.
+        let tile = self.access.as_ref().and_then(|access| access.tile.as_ref());
+        let is_nameless = tile.is_none_or(|tile| tile.space.is_none() || tile.is_tensor);
         let array = match self.eval(owner, scope) {
             Err(error)
-                if matches!(
-                    (error.kind(), &owner.form),
-                    (ErrorKind::UnknownName { .. }, Form::Name(_))
-                ) =>
+                if is_nameless
+                    && matches!(
+                        (error.kind(), &owner.form),
+                        (ErrorKind::UnknownName { .. }, Form::Name(_))
+                    ) =>
             {
                 None
             }
+            Ok(Value::Pointer(_) | Value::Access(_)) => {
+                return Err(ErrorKind::Unsupported(
+                    "a subscript of a cast is not followed; give each thread's first element and its bytes, as in lanes(tile[4 * threadIdx.x], 16)",
+                )
+                .into());
+            }
             value => Some(self.cute(value?, scope)?),
         };
-        self.subscript(array, &values).map(Some)
+        self.subscript(array, &values, scope).map(Some)
+    }
+
+    /// `(float4*)&tile[i]` as an access of whole vectors, if an access is being read.
+    pub(super) fn as_vectors(
+        &mut self,
+        to: &Value,
+        operand: &Expr,
+        scope: &Scope<'_>,
+    ) -> Result<Option<Value>, Error> {
+        let (bits, element) = match (to, &operand.form) {
+            (_, Form::Group { item, .. }) => return self.as_vectors(to, item, scope),
+            (Value::Pointer(pointer), Form::Address(element)) => (pointer.bits, &**element),
+            _ => return Ok(None),
+        };
+        let (Some(bits), Some(outside)) = (bits, self.access.clone()) else { return Ok(None) };
+        self.access = Some(Use { bytes: Some(i64::from(bits / 8)), ..outside.clone() });
+        let value = self.eval(element, scope);
+        self.access = Some(outside);
+        Ok(value.map(|value| matches!(value, Value::Access(_)).then_some(value))?)
+    }
+
+    /// The scope of `local_partition(sA, …)` or `partition_D(sA)` in an access, where a tensor that
+    /// no text names is the tile.
+    pub(super) fn with_tile<'s>(
+        &mut self,
+        callee: &Expr,
+        arguments: &[Argument],
+        scope: &Scope<'s>,
+    ) -> Option<Scope<'s>> {
+        let tile = self.access.as_ref()?.tile.clone()?;
+        let (Form::Name(function) | Form::Member(_, function), first) =
+            (&callee.form, &arguments.first()?.value)
+        else {
+            return None;
+        };
+        let Form::Name(tensor) = &first.form else { return None };
+        let is_unknown = |error: Error| matches!(error.kind(), ErrorKind::UnknownName { .. });
+        if !last_part(&function.path).contains("partition")
+            || !self.eval(first, scope).is_err_and(is_unknown)
+        {
+            return None;
+        }
+        let mut scope = scope.clone();
+        scope.names.insert(tensor.path.clone(), tile.into());
+        Some(scope)
+    }
+
+    /// The conditions of the `if`s round a subscript that depend on the thread or on a loop, each
+    /// with what it must be.
+    fn conditions(&mut self, scope: &Scope<'_>) -> Vec<(Formula, bool)> {
+        let Some((frame, item)) = scope.site.and_then(|site| Some((site.frame, site.item?))) else {
+            return Vec::new();
+        };
+        let (unit, block) = (self.frames[frame].unit.clone(), self.frames[frame].block);
+        let start = unit.blocks[block]
+            .owner
+            .map_or(0, |(outer, own)| unit.blocks[outer].items[own].tokens.start);
+        let before = start..self.item((frame, item)).tokens.start.saturating_sub(1).max(start);
+        if let Some(word) =
+            unit.words(&before).find(|word| matches!(*word, "return" | "continue" | "break"))
+        {
+            self.note(format!("every thread is taken to reach the access, though a `{word}` before it may keep some out"));
+        }
+        let (mut guard, mut conditions) = (self.item((frame, item)).guard, Vec::new());
+        while let Some((index, wanted)) = guard {
+            match self.force((frame, index)) {
+                Ok(Value::Formula(condition)) => conditions.push((condition, wanted)),
+                Err(_) if matches!(self.item((frame, index)).content, Content::Value(_)) => {
+                    let place = self.places(&[(frame, index)]);
+                    self.note(format!("the condition at {place} has no value here, so every thread is taken to pass it"));
+                }
+                _ => {}
+            }
+            guard = self.item((frame, index)).guard;
+        }
+        conditions.reverse();
+        conditions
     }
 
     /// Each warp's instruction in each turn of the loops, if each thread takes `array` at `indices`.
@@ -102,6 +189,7 @@ impl Evaluator<'_> {
         &mut self,
         array: Option<Reading>,
         indices: &[Value],
+        scope: &Scope<'_>,
     ) -> Result<Value, Error> {
         let indices = indices.iter().map(Value::formula).collect::<Result<Vec<_>, _>>()?;
         let Some(Use { tile: Some(tile), warp, bytes, loops }) = self.access.clone() else {
@@ -123,9 +211,11 @@ impl Evaluator<'_> {
         let bytes = bytes
             .or(tile.element_bits.filter(|bits| bits % 8 == 0).map(|bits| i64::from(bits / 8)))
             .ok_or_else(unknown)?;
-        let [x, y, z] = self.threads();
-        let has_rows =
-            indices.iter().any(|index| index.variable(&|it| (1..3).contains(&it.place)).is_some());
+        let ([x, y, z], conditions) = (self.threads(), self.conditions(scope));
+        let has_rows = indices
+            .iter()
+            .chain(conditions.iter().map(|(it, _)| it))
+            .any(|index| index.variable(&|it| (1..3).contains(&it.place)).is_some());
         if has_rows && self.settings.block.is_none() {
             self.note(message!(
                 "the block is taken to be 32 threads along x, so threadIdx.y and .z are 0; ",
@@ -136,7 +226,7 @@ impl Evaluator<'_> {
         let turns = loops
             .iter()
             .fold(1_i64, |turns, (_, values)| turns.saturating_mul(values.len() as i64));
-        let warps = crate::layout::ceil_div(x * y * z, warp);
+        let warps = ceil_div(x * y * z, warp);
         if turns.saturating_mul(warps) > MAX_INSTRUCTIONS {
             return Err(ErrorKind::Limit(
                 "a subscript is limited to 2^15 instructions, in all its warps and loops",
@@ -149,18 +239,14 @@ impl Evaluator<'_> {
             for (value, (_, all)) in values[3..].iter_mut().zip(&loops).rev() {
                 (*value, turn) = (all[turn % all.len()], turn / all.len());
             }
-            let start = |thread: i64| {
+            let mut lanes = Vec::new();
+            for thread in first..(first + warp).min(x * y * z) {
                 values[..3].copy_from_slice(&[thread % x, thread / x % y, thread / (x * y)]);
-                let coordinate =
-                    indices.iter().map(|index| index.at(&values).and_then(Integer::get));
-                let coordinate = coordinate
-                    .collect::<Result<_, _>>()
+                let start = element(tile.chain.extent(), &indices, &conditions, &values)
                     .map_err(|problem| Error::options(format!("in thread {thread}, {problem}")))?;
-                Ok(((thread - first) as usize, coordinate))
-            };
-            instructions.push(
-                (first..(first + warp).min(x * y * z)).map(start).collect::<Result<_, Error>>()?,
-            );
+                lanes.extend(start.map(|start| ((thread - first) as usize, start)));
+            }
+            instructions.extend(Some(lanes).filter(|lanes| !lanes.is_empty()));
         }
         Ok(Value::Access(
             Access::new(Direction::Read, Pattern::Lanes { bytes, instructions }).into(),
@@ -193,4 +279,28 @@ impl Evaluator<'_> {
         self.access = Some(outside);
         value
     }
+}
+
+/// The element that one thread takes, unless a condition leaves the thread out.
+fn element(
+    extent: &[i64],
+    indices: &[Formula],
+    conditions: &[(Formula, bool)],
+    values: &[i64],
+) -> Result<Option<Vec<i64>>, String> {
+    for (condition, wanted) in conditions {
+        if (condition.at(values)?.bits != 0) != *wanted {
+            return Ok(None);
+        }
+    }
+    let coordinate = indices.iter().map(|index| index.at(values).and_then(Integer::get));
+    let coordinate = coordinate.collect::<Result<Vec<_>, _>>()?;
+    // Past the end of a row, a thread is either kept out by an `if`, or runs on into another row.
+    if coordinate.iter().zip(extent).skip(1).any(|(place, &size)| !(0..size).contains(place)) {
+        let [coordinate, extent] = [&coordinate[..], extent].map(IntTuple::from);
+        return Err(format!(
+            "the subscripts are {coordinate}, outside the extent {extent}; if the kernel keeps such threads out, write its `if (…)` before the access"
+        ));
+    }
+    Ok(Some(coordinate))
 }

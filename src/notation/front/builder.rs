@@ -164,6 +164,7 @@ impl<'a> Builder<'a> {
         let mut depth = 0;
         for index in self.outermost(open..open + LONGEST).take_while(|_| opens(open)) {
             match self.text(index) {
+                "<" if depth > MAX_DEPTH => break,
                 "<" if opens(index) => depth += 1,
                 ">" if self.text(index + 1) == "=" && self.touches(index + 1) => {}
                 ">" if depth == 1 => return Some(index + 1),
@@ -290,7 +291,7 @@ impl<'a> Builder<'a> {
     /// The place of the body of a loop, or of anything else that may run in part.
     pub fn add_loop(&mut self, at: &At, keyword: usize) -> At {
         let [mut inside, _] = self.add_condition(at, keyword..keyword + 1);
-        let reason = "sets the value here, and only an `if` on constants is followed";
+        let reason = "may change a value that the answer uses; loops are not followed, only an `if` on constants";
         self.blocks[at.block].items.last_mut().expect("just added").content =
             Content::Unreadable(reason);
         inside.loops.push((keyword, at.guard));

@@ -92,9 +92,15 @@ impl Builder<'_> {
         else {
             return 0..0;
         };
+        // A macro can finish `unsigned`, but after any other type it is an attribute.
+        let is_attribute = |index: usize| {
+            self.after_specifiers(index) > index
+                || !self.text(index).contains(char::is_lowercase)
+                    && !is_type_word(self.text(start))
+                    && crate::gpu::Dtype::named(self.text(end - 1)).is_some()
+        };
         let is_part = |&index: &usize| {
-            self.text(index) == "*"
-                || self.is(index, Kind::Name) && self.after_specifiers(index) == index
+            self.text(index) == "*" || self.is(index, Kind::Name) && !is_attribute(index)
         };
         start..self.outermost(end..before.end).filter(is_part).last().map_or(end, |last| last + 1)
     }

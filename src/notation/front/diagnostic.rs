@@ -39,23 +39,26 @@ fn statements(line: &str) -> String {
             (name.split_whitespace().last().unwrap_or_default(), value.trim())
         })
         .collect();
-    // In a function's signature, the types are only those of its parameters.
-    let whole = mentioned(subject).next().filter(|it| {
-        subject.find('(').is_none_or(|open| subject.find(it) < Some(open))
-            && !subject.contains(&format!("{it} cute::"))
-    });
-    let is_needed = |(name, value): &&(&str, &str)| match whole {
-        Some(whole) => {
-            whole.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == *name)
-        }
-        None => {
-            mentioned(value).next()
-                == Some(value.trim_start_matches("const ").trim_end_matches([' ', '&']))
-        }
+    let is_type = |value: &str| {
+        mentioned(value).next()
+            == Some(value.trim_start_matches("const ").trim_end_matches([' ', '&']))
+    };
+    // The message is about a class, or else about the types that are bound, or else about those of
+    // a function's parameters. What a function returns is none of these.
+    let (class, parameters) = subject.split_once('(').unwrap_or((subject, ""));
+    let wholes: Vec<_> = match mentioned(class).next() {
+        Some(class) if !subject.contains(&format!("{class} cute::")) => vec![class],
+        _ if bindings.iter().any(|(_, value)| is_type(value)) => Vec::new(),
+        _ => mentioned(parameters).collect(),
+    };
+    let is_needed = |(name, value): &&(&str, &str)| {
+        let mut words =
+            wholes.iter().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.any(|word| word == *name) || wholes.is_empty() && is_type(value)
     };
     let declarations =
         bindings.iter().filter(is_needed).map(|(name, value)| format!("using {name} = {value}; "));
-    declarations.chain(whole.map(|whole| format!("{whole};"))).collect()
+    declarations.chain(wholes.iter().map(|whole| format!("{whole}; "))).collect()
 }
 
 /// Each layout, tensor, tiled MMA or tiled copy in `text` that is not inside another.

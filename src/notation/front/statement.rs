@@ -159,7 +159,8 @@ impl Builder<'_> {
         // `tile[threadIdx.x][k], k=0..3` is an access with its loop.
         let is_access = |&(sign, _): &(usize, _)| {
             self.text(sign.wrapping_sub(2)) == ","
-                && self.unit.words(&(range.start..sign)).any(|word| word == "threadIdx")
+                && (self.unit.dialect == Dialect::Cpp && self.text(sign.wrapping_sub(3)) == "]"
+                    || self.unit.words(&(range.start..sign)).any(|word| word == "threadIdx"))
         };
         if signs.first().is_none_or(is_access) {
             self.changes(range, at);

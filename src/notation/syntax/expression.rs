@@ -138,10 +138,12 @@ impl Parser<'_> {
             Prefix::TABLE.into_iter().find(|(spelling, _)| self.eat(spelling))
         {
             Form::Prefixed(prefix, self.deeper(Self::unary)?.into())
+        } else if self.dialect != Dialect::Definitions && self.eat("&") {
+            Form::Address(self.deeper(Self::unary)?.into())
         } else if self.is_cast() && self.eat("(") {
             let to = self.deeper(Self::unary)?;
             self.expect(")")?;
-            Form::Cast([to, self.operand_of_cast()?].into())
+            Form::Cast([to, self.deeper(Self::unary)?].into())
         } else {
             let operand = self.primary().and_then(|operand| self.postfix(start, operand))?;
             if !self.eat("**") {
@@ -172,14 +174,6 @@ impl Parser<'_> {
                 (Kind::Name | Kind::Number, _) => !self.peek(close + 1).starts_line,
                 (_, next) => is_type && matches!(next, "(" | "-" | "+" | "~" | "!" | "&"),
             }
-    }
-
-    /// An address matters to no layout, so `&buffer[0]` is passed over.
-    fn operand_of_cast(&mut self) -> Result<Expr, Error> {
-        let refusal = (self.text(0) == "&").then(|| self.unexpected("a number"));
-        self.eat("&");
-        let operand = self.deeper(Self::unary)?;
-        Ok(Expr { form: refusal.map_or(operand.form, Form::Unreadable), span: operand.span })
     }
 
     /// Calls, indices and members after `operand`.

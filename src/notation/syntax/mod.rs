@@ -6,7 +6,7 @@
 //! strided     = conditional [":" conditional]
 //! conditional = arithmetic ["?" conditional ":" conditional]
 //! arithmetic  = unary {OPERATOR unary}              by the precedences of C++, or of Python
-//! unary       = ("+" | "-" | "!" | "~" | "not" | "(" type ")") unary | postfix ["**" unary]
+//! unary       = ("+" | "-" | "!" | "~" | "&" | "not" | "(" type ")") unary | postfix ["**" unary]
 //! postfix     = primary { "(" list(argument) ")" | "{" list(expression) "}" | "[" list(index) "]"
 //!                       | ("." | "::") NAME [template] | "*" }
 //! primary     = NUMBER | "_8" | "?" ["{" facts "}"] | TEXT | pointer | path [template]

@@ -48,6 +48,8 @@ pub(in crate::notation) enum Form {
     },
     /// `float tile[32][33]`
     Array(Box<Expr>, Vec<Expr>, Option<Space>),
+    /// `&value`
+    Address(Box<Expr>),
     /// `(type) value`
     Cast(Box<[Expr; 2]>),
     Prefixed(Prefix, Box<Expr>),

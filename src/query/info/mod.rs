@@ -115,6 +115,14 @@ pub fn info(layout: impl Into<Subject>) -> Result<Info, Error> {
     let (size, cosize, slots) = (chain.size(), chain.cosize()?, chain.slots()?);
     let distinct = if_decided(analysis::distinct_offsets(&chain))?;
     let swizzles = swizzles(&chain, element_bits);
+    let vector = widest_vector(&chain, address.zip(element_bits))?;
+    if let Some((stride, vector)) = reading.run_time_stride.zip(vector.as_ref())
+        && stride < vector.elements
+    {
+        notes.push(message!(
+            "the stride {stride} is known only at run time, so CuTe makes no vector across it; Int<{stride}>{{}} would allow that"
+        ));
+    }
     let (descriptors, untried) = match descriptors(&reading) {
         Ok(descriptors) => (descriptors, None),
         Err(reason) => (Vec::new(), Some(reason)),
@@ -130,7 +138,7 @@ pub fn info(layout: impl Into<Subject>) -> Result<Info, Error> {
         overlaps: distinct.map(|distinct| size - distinct),
         injective: distinct.map(|distinct| distinct == size),
         slots,
-        vector: widest_vector(&chain, address.zip(element_bits))?,
+        vector,
         alignment: swizzles.iter().filter_map(|it| it.bytes).map(Swizzle::period).max(),
         swizzles,
         written_swizzle: match reading.chain.outer() {

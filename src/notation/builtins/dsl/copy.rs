@@ -43,7 +43,7 @@ pub(in crate::notation::builtins) const FUNCTIONS: &[Function] = &[
         of_elements(op, bits)
     }),
     entry(
-        &["get_smem_store_op"],
+        &["get_smem_store_op", "sm90_get_smem_store_op"],
         &["layout_d", "elem_ty_d", "elem_ty_acc", "tiled_tmem_load?"],
         |call| {
             let (major, bits, _) = (layout_major(&call.value())?, width(call)?, width(call)?);
