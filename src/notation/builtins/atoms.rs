@@ -1,13 +1,13 @@
-//! `mma(…)` and `copy(…)`, which make an atom from its layouts and what it states about itself.
+//! `mma(…)`, which makes an atom from its layouts and what it states about itself.
 
-use super::threads::{axes, permutation};
+use super::threads::permutation;
 use super::{Call, Function, entry};
 use crate::gpu::{Arch, Archs, Instruction, Major, Space};
-use crate::layout::{Chain, Layout};
+use crate::layout::Layout;
 use crate::notation::Error;
 use crate::notation::eval::Value;
 use crate::thread::Arrangement;
-use crate::thread::{CopyAtom, CopyFacts, MmaAtom, MmaFacts, Role, TiledCopy, TiledMma};
+use crate::thread::{MmaAtom, MmaFacts, Role, TiledMma};
 
 const MMA: &[&str] = &[
     "shape",
@@ -26,27 +26,9 @@ const MMA: &[&str] = &[
     "major?",
 ];
 
-const COPY: &[&str] = &[
-    "threads",
-    "S",
-    "D",
-    "element?",
-    "reference?",
-    "usual?",
-    "widest?",
-    "tiled_layout?",
-    "tiler?",
-    "is_async?",
-    "instruction?",
-    "vendor?",
-    "since?",
-    "arch?",
-];
-
 pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["mma"], MMA, |call| mma(call, false)),
     entry(&["printed_mma"], MMA, |call| mma(call, true)),
-    entry(&["copy"], COPY, copy),
 ];
 
 /// The words that an atom's facts are stated in.
@@ -92,66 +74,7 @@ fn facts_of_printout(atom: &MmaAtom) -> MmaFacts {
     MmaFacts { instruction, a_in, ..MmaFacts::default() }
 }
 
-fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
-    use Instruction::{AsyncCopy, LoadMatrix, MoveMatrix, Plain, StoreMatrix, TensorMemory};
-
-    let (threads, source, destination) = (call.plain()?, call.plain()?, call.plain()?);
-    let element_bits = call.optional().map(Value::bits).transpose()?;
-    let reference =
-        call.optional().map(|it| call.evaluator.plain(it, "copy", call.scope)).transpose()?;
-    let usual_bits = call.optional().map_or(Ok([8, 128]), widths)?;
-    let mut widest = call.optional().map(Value::bits).transpose()?;
-    // Only an auto-vectorizing atom prints this layout, and it does not print its width.
-    if widest.is_none() && source == Layout::new([1, 1], [0, 0])? {
-        call.evaluator.note("this atom vectorizes by itself; it is taken to move up to 128 bits");
-        widest = Some(128);
-    }
-    let (tiled_layout, tiler) = (call.optional(), axes(call)?);
-    let is_async = call.optional().map_or(Ok(0), Value::int)? != 0;
-    let stated =
-        instruction(call, &[LoadMatrix, StoreMatrix, AsyncCopy, MoveMatrix, TensorMemory])?
-            .or(is_async.then_some(AsyncCopy));
-    let archs = archs(call)?;
-
-    let sides = [&source, &destination];
-    let is_open = (stated.is_none() || reference.is_none()) && source != destination;
-    let known = if is_open { known_copy(call, sides, element_bits) } else { None };
-    let reference = match (reference, &known) {
-        (Some(reference), _) => reference,
-        (None, Some(atom)) => sides[usize::from(atom.layouts[2] != atom.layouts[0])].clone(),
-        (None, None) if source == destination => source.clone(),
-        (None, None) => return Err(call.misuse("has sides that match no known instruction; add a line `ValLayoutRef:` with the side that the tiled layout describes")),
-    };
-    let instruction = stated.or(known.map(|atom| atom.instruction)).unwrap_or(Plain);
-    let facts = CopyFacts { element_bits, usual_bits, widest, instruction, archs };
-    let atom = CopyAtom::new(threads, [source, destination, reference], facts)?;
-    let Some(reference) = tiled_layout else { return Ok(Arrangement::Copy(atom).into()) };
-    let reference = call.evaluator.plain(reference, "copy", call.scope)?;
-    Ok(Arrangement::TiledCopy(TiledCopy::with_layout(atom, reference, tiler)?).into())
-}
-
-/// The built-in instruction that has exactly these two sides. A printout does not name its own, and
-/// the DSL's leaves out the reference layout too.
-fn known_copy(call: &mut Call<'_, '_>, sides: [&Layout; 2], bits: Option<u32>) -> Option<CopyAtom> {
-    let catalogue = &call.evaluator.settings.catalogue;
-    let is_same = |(a, b): (&&Layout, &Layout)| {
-        a.size() == b.size()
-            && Chain::from((*a).clone()).first_difference(&b.clone().into()) == Ok(None)
-    };
-    catalogue.built_in_copies().find_map(|name| {
-        let matches = catalogue.named(name, true);
-        let Ok(Value::Threads(threads)) =
-            call.evaluator.instantiate(&matches, Vec::new(), call.scope)
-        else {
-            return None;
-        };
-        let Arrangement::Copy(atom) = &*threads else { return None };
-        let atom = bits.map_or(Ok(atom.clone()), |bits| atom.of_elements(bits)).ok()?;
-        sides.iter().zip(&atom.layouts).all(is_same).then_some(atom)
-    })
-}
-
-fn widths<const N: usize>(value: Value) -> Result<[u32; N], Error> {
+pub(super) fn widths<const N: usize>(value: Value) -> Result<[u32; N], Error> {
     let Value::Tuple(items) = value.clone() else {
         return Err(value.is_not(&format!("{N} widths")));
     };
@@ -160,7 +83,7 @@ fn widths<const N: usize>(value: Value) -> Result<[u32; N], Error> {
 }
 
 /// `instruction`: one of `kinds`, or `"plain"`.
-fn instruction(
+pub(super) fn instruction(
     call: &mut Call<'_, '_>,
     kinds: &[Instruction],
 ) -> Result<Option<Instruction>, Error> {
@@ -181,7 +104,7 @@ fn instruction(
 }
 
 /// The architectures that `vendor`, `since` and `arch` all allow.
-fn archs(call: &mut Call<'_, '_>) -> Result<Archs, Error> {
+pub(super) fn archs(call: &mut Call<'_, '_>) -> Result<Archs, Error> {
     let arch = |value: &Value| {
         value
             .to_string()

@@ -4,6 +4,7 @@ mod access;
 mod algebra;
 mod atoms;
 mod construct;
+mod copy;
 mod dsl;
 mod fragments;
 mod integers;
@@ -29,6 +30,7 @@ pub(super) static LIBRARY: Library = Library {
         modes::FUNCTIONS,
         algebra::FUNCTIONS,
         atoms::FUNCTIONS,
+        copy::FUNCTIONS,
         threads::FUNCTIONS,
         access::FUNCTIONS,
         tuples::FUNCTIONS,
