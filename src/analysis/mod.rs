@@ -6,6 +6,7 @@ pub mod descriptor;
 #[cfg(test)]
 mod laws;
 mod search;
+pub mod tensor_memory;
 mod vector;
 
 pub use crate::gpu::HardwareMode;

@@ -19,7 +19,7 @@ pub struct Arch {
 }
 
 /// The first and last of NVIDIA's architectures to have each instruction.
-const CAPABILITIES: [(Instruction, u32, u32); 8] = [
+const CAPABILITIES: [(Instruction, u32, u32); 9] = [
     (Instruction::LoadMatrix, 75, u32::MAX),
     (Instruction::MoveMatrix, 75, u32::MAX),
     (Instruction::AsyncCopy, 80, u32::MAX),
@@ -28,6 +28,7 @@ const CAPABILITIES: [(Instruction, u32, u32); 8] = [
     (Instruction::Wgmma, 90, 90),
     (Instruction::Tcgen05, 100, 119),
     (Instruction::TensorMemory, 100, 119),
+    (Instruction::TensorCopy, 100, 119),
 ];
 
 const fn nvidia(name: &'static str, capability: u32) -> Arch {

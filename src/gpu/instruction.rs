@@ -92,11 +92,15 @@ pub enum Instruction {
     MoveMatrix,
     /// `tcgen05.ld` and `tcgen05.st`, which move data between registers and tensor memory.
     TensorMemory,
+    /// `tcgen05.cp`, which moves data from shared memory to tensor memory.
+    TensorCopy,
+    /// `shfl`, which moves data between the registers of a warp.
+    Shuffle,
 }
 
 impl Instruction {
     /// Each, under the word that the notation has for it.
-    pub const ALL: [(&'static str, Self); 9] = [
+    pub const ALL: [(&'static str, Self); 11] = [
         ("plain", Self::Plain),
         ("ldmatrix", Self::LoadMatrix),
         ("stmatrix", Self::StoreMatrix),
@@ -106,6 +110,8 @@ impl Instruction {
         ("tcgen05", Self::Tcgen05),
         ("movmatrix", Self::MoveMatrix),
         ("tcgen05_ld_st", Self::TensorMemory),
+        ("tcgen05_cp", Self::TensorCopy),
+        ("shfl", Self::Shuffle),
     ];
 
     /// Its name in PTX, or the usual one.
@@ -115,6 +121,7 @@ impl Instruction {
             Self::AsyncCopy => "cp.async",
             Self::Tma => "TMA",
             Self::TensorMemory => "tcgen05.ld or tcgen05.st",
+            Self::TensorCopy => "tcgen05.cp",
             _ => Self::ALL[self as usize].0,
         }
     }

@@ -7,6 +7,7 @@ mod error;
 mod instruction;
 mod mode;
 mod rules;
+pub mod tensor_memory;
 
 pub use arch::{Arch, Archs};
 pub use dtype::Dtype;

@@ -22,7 +22,7 @@ const COPIES: &str = "nvidia/copy.layouts";
 
 /// Each file is indexed on first use, and a definition is parsed only when its name is used. No two
 /// files define the same name.
-static BUILT_IN: [LazyLock<Vec<Entry>>; 9] = embed![
+static BUILT_IN: [LazyLock<Vec<Entry>>; 10] = embed![
     "cutlass/matrix.layouts",
     "cutlass/tensor.layouts",
     "cutlass/tensor_op.layouts",
@@ -31,6 +31,7 @@ static BUILT_IN: [LazyLock<Vec<Entry>>; 9] = embed![
     "nvidia/mma.layouts",
     "nvidia/wgmma.layouts",
     "nvidia/copy.layouts",
+    "nvidia/tmem.layouts",
     "amd/mma.layouts",
 ];
 

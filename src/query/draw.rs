@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::idle::Idle;
 use super::output::collision_note;
-use super::{Location, Output, Subject, json};
+use super::{Location, Output, Subject, json, tensor_memory};
 use crate::Error;
+use crate::analysis::tensor_memory::Placed;
 use crate::gpu::Dtype;
 use crate::layout::{Chain, IntTuple};
 use crate::message::{Message, Setting, message};
@@ -55,7 +56,7 @@ fn choose(asked: Option<View>, reading: &Reading, options: &Options) -> Result<V
     const NEEDS_THREADS: &str = "an MMA, a copy or tv(LAYOUT, (M,N)), and this is a plain layout";
     let (has_shape, operands) = (!options.output_shape.is_empty(), reading.operands.len());
     let view = asked.unwrap_or(match operands {
-        _ if has_shape || reading.is_class() => View::Memory,
+        _ if has_shape || reading.is_class() || reading.is_in_tensor_memory() => View::Memory,
         0 => View::Logical,
         _ => View::Threads,
     });
@@ -118,7 +119,10 @@ impl Picture {
             return Ok(Output { streamed, ..Document::of_grid(grid, format).into() });
         }
         let figure = self.figure_for(target)?;
-        let collides = self.view == View::Memory && figure.has_collisions();
+        // A scale factor in tensor memory is meant to serve many elements.
+        let collides = self.view == View::Memory
+            && figure.has_collisions()
+            && !subject.reading.is_in_tensor_memory();
         let note = collides.then(|| collision_note("some elements collide", subject));
         Ok(Output::from(Document::of_figure(figure, target)?).noting(note))
     }
@@ -134,7 +138,9 @@ impl Picture {
 
     fn data(&self) -> Result<Document, Error> {
         let (reading, options) = (&self.subject.reading, &self.options);
-        if self.view != View::Threads {
+        if let Some(placed) = Placed::of(reading)? {
+            return Ok(Document::of_text(json(&tensor_memory::Data::of(placed, &options.window)?)));
+        } else if self.view != View::Threads {
             return Ok(Document::of_offsets(reading.clone().into_cute().chain, &options.window)?);
         } else if self.has_window() {
             return Err(Error::request(message!(
@@ -188,7 +194,8 @@ impl Picture {
         let is_answer = self.answer(format).is_some();
         let is_grid = !is_answer && format != Format::Json;
         let is_figure = is_grid && format.shows_figures();
-        let has_bytes = (is_answer || is_figure) && *view != View::Threads;
+        let has_lanes = reading.is_in_tensor_memory() && (*view == View::Memory || !is_grid);
+        let has_bytes = (is_answer || is_figure || has_lanes) && *view != View::Threads;
         let sets_width = is_grid && *view == View::Memory && !has_shape;
         let has_addresses = has_bytes && reading.element_bits.is_some();
         let idle = Idle::default()

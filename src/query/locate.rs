@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::Subject;
 use super::idle::Idle;
+use super::{Subject, tensor_memory};
 use crate::Error;
+use crate::gpu::tensor_memory::Spot;
 use crate::layout::IntTuple;
 use crate::message::{Message, Setting, message};
 use crate::notation::Reading;
@@ -43,6 +44,17 @@ pub enum Found {
         byte: Option<i128>,
         /// Its bank, if the element type is known.
         bank: Option<i64>,
+    },
+    /// In tensor memory.
+    TensorMemory {
+        /// In elements.
+        offset: i64,
+        /// Its lane and column.
+        #[serde(flatten)]
+        spot: Spot,
+        /// Its width.
+        #[serde(skip)]
+        bits: u32,
     },
     /// With the threads of an MMA or a copy.
     Threads {
@@ -85,7 +97,9 @@ pub fn locate(layout: impl Into<Subject>, at: &[i64]) -> Result<Location, Error>
 
 impl Location {
     pub(super) fn of(reading: &Reading, at: &[i64], in_memory: bool) -> Result<Self, Error> {
-        let found = if in_memory {
+        let found = if let Some(found) = tensor_memory::find(reading, at)? {
+            found
+        } else if in_memory {
             let offset = reading.chain.offset(at)?;
             let (byte, bank) = view::address(reading, offset).unzip();
             Found::Memory { offset, byte, bank }
@@ -133,6 +147,10 @@ impl fmt::Display for Location {
                 write!(f, "{at} is at offset {offset}, byte {byte}, bank {bank}")
             }
             Found::Memory { offset, .. } => write!(f, "{at} is at offset {offset}"),
+            Found::TensorMemory { offset, spot, bits } => {
+                write!(f, "{at} is at offset {offset}: ")?;
+                tensor_memory::write_spot(f, *spot, *bits)
+            }
             Found::Threads { owners } => {
                 let line = |Holders { operand, holders, label }: &Holders| {
                     let who = if holders.is_empty() { "no thread" } else { label };

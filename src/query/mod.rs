@@ -41,6 +41,7 @@ mod output;
 mod prose;
 mod subject;
 mod swizzle;
+mod tensor_memory;
 mod tile_use;
 
 pub use banks::{AccessCost, BankReport, BankView, banks};

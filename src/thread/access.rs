@@ -1,6 +1,6 @@
 //! The ways in which a kernel's threads go through a tile.
 
-use super::{Error, Operand, TiledCopy};
+use super::{Error, Operand, Side, TiledCopy};
 use crate::gpu::{Archs, Direction, Instruction, Space};
 
 /// Which lane takes which elements. All but `Lanes` repeat until they have covered the tile.
@@ -82,9 +82,15 @@ impl Access {
         }
     }
 
-    /// A copy, with the instruction that its atom states.
+    /// A copy, with the instruction that its atom states. What a thread loads from tensor memory it
+    /// writes with plain stores, and what it stores there it has read with plain loads.
     pub fn of_copy(direction: Direction, copy: TiledCopy) -> Self {
-        let instruction = copy.atom().instruction;
+        let (instruction, side) = (copy.atom().instruction, Side::of(direction));
+        if copy.atom().register_side() == Some(side)
+            && let Ok(registers) = copy.passes_as_operand(side, true)
+        {
+            return Self::new(direction, Pattern::Values(registers));
+        }
         Self::new(direction, Pattern::Copy(copy)).by(instruction)
     }
 

@@ -115,7 +115,11 @@ fn copy(atom: &CopyAtom) -> String {
         [atom.element_bits, atom.widest].map(|bits| bits.map(|it| it.to_string()));
     format!(
         "threads={threads}, S={source}, D={destination}, reference={reference}, usual=({usual},{line}){}{}",
-        keywords([("element", element), ("widest", widest)]),
+        keywords([
+            ("element", element),
+            ("widest", widest),
+            ("val_id", atom.addresses.as_ref().map(Layout::to_string))
+        ]),
         stated(atom.instruction, atom.archs)
     )
 }
@@ -135,10 +139,11 @@ impl fmt::Display for Arrangement {
             Arrangement::Copy(atom) => write!(f, "copy({})", copy(atom)),
             Arrangement::TiledCopy(tiled) => write!(
                 f,
-                "copy({}, tiled_layout={}, tiler=({}))",
+                "copy({}, tiled_layout={}, tiler=({}){})",
                 copy(tiled.atom()),
                 tiled.reference(),
-                joined(tiled.tiler())
+                joined(tiled.tiler()),
+                keywords([("made_for", tiled.tensor().map(IntTuple::to_string))])
             ),
             Arrangement::Operand(operand) => operand.stated().fmt(f),
         }

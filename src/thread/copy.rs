@@ -1,9 +1,10 @@
 //! Copy instructions, and tiles of them.
 
 use super::partition::{part, spread};
+use super::tensor_memory::matrix_indices;
 use super::{Error, Operand};
 use crate::gpu::{Archs, Direction, Instruction};
-use crate::layout::{Chain, Coordinate, Grouping, Layout, Tiler};
+use crate::layout::{Chain, Coordinate, Grouping, IntTuple, Layout, Tiler};
 
 /// One end of a copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +65,8 @@ pub struct CopyAtom {
     pub instruction: Instruction,
     /// The architectures that have it.
     pub archs: Archs,
+    /// If one end is tensor memory: from a bit that it moves to that bit's place there.
+    pub addresses: Option<Layout>,
 }
 
 impl CopyAtom {
@@ -81,7 +84,17 @@ impl CopyAtom {
                 "{name} takes a descriptor, so it has no copy atom"
             )));
         }
-        Ok(Self { threads, layouts, element_bits, usual_bits, widest, instruction, archs })
+        let addresses = None;
+        Ok(Self {
+            threads,
+            layouts,
+            element_bits,
+            usual_bits,
+            widest,
+            instruction,
+            archs,
+            addresses,
+        })
     }
 
     /// CuTe's `Copy_Atom<Op, T>`: the same instruction on elements of `bits`.
@@ -116,19 +129,24 @@ impl CopyAtom {
     /// elements of `bits`, or of its usual width.
     pub fn operand(&self, side: Side, bits: Option<u32>) -> Result<Operand, Error> {
         let bits = self.element_bits.or(bits).unwrap_or(self.usual_bits[0]);
+        let mut operand = match &self.addresses {
+            Some(addresses) if self.instruction == Instruction::TensorCopy => self
+                .by_lanes(side, addresses, bits)?
+                .called(side.name(), ["lane", "element"], Some(bits)),
+            _ => self.by_lines(side, bits)?.called(side.name(), ["line", "element"], Some(bits)),
+        };
+        operand.archs = self.archs;
+        operand.stated_as(self.layouts[side as usize].clone()).numbered(&self.threads)
+    }
+
+    fn by_lines(&self, side: Side, bits: u32) -> Result<Operand, Error> {
         let atom = if self.element_bits.is_some() { self.clone() } else { self.of_elements(bits)? };
         let size = atom.layouts[2].cosize();
         let columns = Some(i64::from(self.usual_bits[1] / bits))
             .filter(|&columns| columns > 0 && size % columns == 0)
             .unwrap_or(size);
         let by_rows = Layout::new([columns, size / columns], [size / columns, 1])?;
-        let operand = Operand::new(
-            by_rows.compose(&atom.layouts[side as usize])?,
-            [size / columns, columns],
-        )?;
-        let mut operand = operand.called(side.name(), ["line", "element"], Some(bits));
-        operand.archs = self.archs;
-        operand.stated_as(self.layouts[side as usize].clone()).numbered(&self.threads)
+        Operand::new(by_rows.compose(&atom.layouts[side as usize])?, [size / columns, columns])
     }
 }
 
@@ -140,6 +158,7 @@ pub struct TiledCopy {
     reference: Layout,
     /// One layout an axis, from that layout's order to the tile's.
     tiler: Vec<Layout>,
+    tensor: Option<IntTuple>,
 }
 
 impl TiledCopy {
@@ -178,7 +197,8 @@ impl TiledCopy {
 
     /// CuTe's `make_tiled_copy_S` and `_D`: each thread copies what it holds at one end of this copy.
     pub fn follow(&self, atom: CopyAtom, side: Side) -> Result<Self, Error> {
-        Self::with_layout(atom, self.side(side)?, self.tiler.clone())
+        let copy = Self::with_layout(atom, self.side(side)?, self.tiler.clone())?;
+        Ok(Self { tensor: self.tensor.clone(), ..copy })
     }
 
     /// The same from a printed `TiledLayout_TV` and `Tiler_MN`.
@@ -208,7 +228,7 @@ impl TiledCopy {
                 )));
             }
         }
-        let tiled = Self { atom, reference, tiler };
+        let tiled = Self { atom, reference, tiler, tensor: None };
         Side::ALL.into_iter().try_for_each(|side| tiled.operand(side).map(drop))?;
         Ok(tiled)
     }
@@ -228,12 +248,37 @@ impl TiledCopy {
         &self.tiler
     }
 
+    /// The shape of the tensor in tensor memory that it was made for, if any.
+    pub fn tensor(&self) -> Option<&IntTuple> {
+        self.tensor.as_ref()
+    }
+
+    /// The same copy, whose operands cover the whole of a tensor of `shape`. Mode 0 of that is nested
+    /// only if it is an MMA's block, `(rows, columns)`.
+    pub fn made_for(self, shape: IntTuple) -> Result<Self, Error> {
+        let whole = Self { tensor: Some(shape), ..self };
+        Side::ALL.into_iter().try_for_each(|side| whole.operand(side).map(drop))?;
+        Ok(whole)
+    }
+
     /// One of its ends. A tiler with gaps takes its elements from a larger tile, and this is the
-    /// first of the [passes](Self::passes) over that.
+    /// first of the [passes](Self::passes) over that. A copy that was made for a tensor has one pass,
+    /// over the rows and columns of all of it.
     pub fn operand(&self, side: Side) -> Result<Operand, Error> {
-        let shape = self.covered()?;
-        let layout =
-            self.deal(side, &Layout::compact(&shape[..].into())?)?.into_modes().swap_remove(0);
+        self.passes_as_operand(side, self.tensor.is_some())
+    }
+
+    /// One of its ends, with the values of its first pass or of them all.
+    pub(super) fn passes_as_operand(&self, side: Side, has_all: bool) -> Result<Operand, Error> {
+        let (indices, shape) = match &self.tensor {
+            Some(tensor) => matrix_indices(tensor)?,
+            None => self.covered().and_then(|it| Ok((Layout::compact(&it[..].into())?, it)))?,
+        };
+        let [mut layout, passes] = pair(self.deal(side, &indices)?);
+        if has_all {
+            let [threads, values] = pair(layout);
+            layout = Layout::tuple(vec![threads, Layout::tuple(vec![values, passes])?])?;
+        }
         // A tiler of one mode runs down the rows.
         let shape = if shape.len() == 1 { vec![shape[0], 1] } else { shape };
         let mut operand =
@@ -246,6 +291,9 @@ impl TiledCopy {
     ///
     /// Law: the passes of the tiler take each element of that tile once.
     pub fn passes(&self) -> Result<Layout, Error> {
+        if self.tensor.is_some() {
+            return Ok(Layout::leaf(1, 0)?);
+        }
         let tile = Layout::compact(&self.covered()?[..].into())?;
         Ok(self.deal(Side::Source, &tile)?.into_modes().swap_remove(1))
     }
@@ -276,7 +324,7 @@ impl TiledCopy {
     ///
     /// Within each atom's threads and values, it is the reference layout at
     /// `right_inverse(reference) o side`.
-    fn side(&self, side: Side) -> Result<Layout, Error> {
+    pub fn side(&self, side: Side) -> Result<Layout, Error> {
         let own = &self.atom.layouts[2];
         let per_atom = Tiler::of_shape(&own.modes().iter().map(Layout::size).collect())?;
         let [atom, atoms] = pair(self.reference.divide(&per_atom, Grouping::Zipped)?);

@@ -28,7 +28,7 @@ impl MmaAtom {
                 Ok(Layout::tuple(modes)?)
             }
             _ => Err(Error::Misfit(format!(
-                "this MMA keeps {role:?} in tensor memory, whose layouts tilescope does not compute; partition_shape_{role:?} gives the fragment's shape"
+                "this MMA keeps {role:?} neither in registers nor behind descriptors of 32 bytes along K"
             ))),
         }
     }

@@ -9,6 +9,7 @@ mod mma;
 mod operand;
 mod owners;
 mod partition;
+mod tensor_memory;
 
 pub use crate::gpu::{Direction, Instruction};
 pub use access::{Access, Pattern};
@@ -21,3 +22,4 @@ pub use owners::{Holder, Owner, Owners};
 pub use partition::{local_partition, local_tile};
 
 pub(crate) use partition::raked;
+pub(crate) use tensor_memory::{as_matrix, is_in_blocks, lane_stride, repeated};

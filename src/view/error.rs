@@ -1,4 +1,5 @@
 use super::ColorBy;
+use crate::analysis::tensor_memory;
 use crate::message::{Message, Setting, message};
 use crate::{layout, thread};
 
@@ -33,6 +34,9 @@ pub enum Error {
     FigureAsJson,
     NeedsWidth,
     ColorNotInView(ColorBy, &'static str),
+    ShapeOfTensorMemory,
+    #[error(transparent)]
+    TensorMemory(#[from] tensor_memory::Error),
     #[error(transparent)]
     Threads(#[from] thread::Error),
     #[error(transparent)]
@@ -98,6 +102,14 @@ impl Error {
             Self::ColorNotInView(by, view) => {
                 message!(Setting::ColorBy.to(by), " does not apply to the {view} view")
             }
+            Self::ShapeOfTensorMemory => {
+                message!(
+                    "tensor memory is drawn with a row for each lane, so ",
+                    OutputShape,
+                    " does not apply"
+                )
+            }
+            Self::TensorMemory(error) => error.message(),
             Self::Threads(error) => error.message(),
             Self::Layout(error) => error.message(),
         }

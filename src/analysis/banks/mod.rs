@@ -22,7 +22,7 @@ pub(super) use trace::MAX_VISITS;
 use super::descriptor::Verdict;
 use crate::layout::{self, Chain};
 use crate::message::{Message, Setting, message};
-use crate::thread::{Access, Instruction, Pattern};
+use crate::thread::{Access, Instruction, Pattern, Side};
 
 /// A tile in the memory of some GPU.
 ///
@@ -193,7 +193,21 @@ impl Buffer {
             |bytes| Meter::new(self.arch, self.space, access.direction, access.instruction, bytes);
         // What the GPU lacks is a better reason than the first vector that does not fit.
         match (&access.pattern, access.instruction) {
-            (_, Instruction::MoveMatrix | Instruction::TensorMemory) => {
+            (_, Instruction::TensorCopy) => {
+                return Err(Error::Misfit(
+                    "tcgen05.cp reads through a descriptor, and tilescope has no rule for its cost"
+                        .into(),
+                ));
+            }
+            (Pattern::Copy(copy), Instruction::TensorMemory) => {
+                let side =
+                    if copy.atom().register_side() == Some(Side::Source) { 'S' } else { 'D' };
+                return Err(Error::Misfit(format!(
+                    "this end of a tcgen05.ld or tcgen05.st is tensor memory, so it does not touch {}; for the elements in each thread's registers, add .{side}",
+                    self.space
+                )));
+            }
+            (_, Instruction::MoveMatrix | Instruction::Shuffle | Instruction::TensorMemory) => {
                 let name = access.instruction.name();
                 return Err(Error::Misfit(format!("{name} does not touch {}", self.space)));
             }

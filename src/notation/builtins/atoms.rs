@@ -34,7 +34,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
 /// The words that an atom's facts are stated in.
 pub(super) fn word(name: &str) -> Option<Value> {
     let is_arch = Arch::ALL.iter().any(|arch| arch.name() == name);
-    let is_word = is_arch || ["amd", "movmatrix", "tcgen05_ld_st"].contains(&name);
+    let is_word =
+        is_arch || ["amd", "movmatrix", "tcgen05_ld_st", "tcgen05_cp", "shfl"].contains(&name);
     is_word.then(|| Value::Word(name.to_owned().into()))
 }
 

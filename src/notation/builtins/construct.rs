@@ -84,6 +84,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     constructor(&["smem_ptr"], &["..."], |call| pointer_into(Space::Shared, call)),
     constructor(&["gmem_ptr"], &["..."], |call| pointer_into(Space::Global, call)),
     constructor(&["rmem_ptr"], &["..."], |call| pointer_into(Space::Registers, call)),
+    constructor(&["tmem_ptr"], &["..."], |call| pointer_into(Space::Tensor, call)),
     constructor(&["ArrayEngine"], &["type", "size"], |call| pointer(vec![call.value()])),
     // C++ has `Tensor<Engine, Layout>`, and tensor-layouts `Tensor(layout, offset=3)`.
     constructor(&["Tensor"], &["engine", "layout|offset?"], |call| {
@@ -165,6 +166,12 @@ fn made_pointer(
         space: Some(space),
         ..address.flatten().unwrap_or_default()
     })];
+    // An address in tensor memory is a plain number.
+    if let ([Value::Pointer(pointer)], Space::Tensor, Some(address)) =
+        (&mut parts[..], space, arguments.first())
+    {
+        pointer.address = pointer.address.or(this.int(&address.value, scope).ok());
+    }
     parts.extend(this.each(template, scope)?);
     parts.extend(
         this.arguments(arguments.get(1..).unwrap_or_default(), false, scope)?

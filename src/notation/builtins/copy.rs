@@ -24,12 +24,16 @@ const COPY: &[&str] = &[
     "vendor?",
     "since?",
     "arch?",
+    "val_id?",
+    "made_for?",
 ];
 
 pub(super) const FUNCTIONS: &[Function] = &[entry(&["copy"], COPY, copy)];
 
 fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
-    use Instruction::{AsyncCopy, LoadMatrix, MoveMatrix, Plain, StoreMatrix, TensorMemory};
+    use Instruction::{
+        AsyncCopy, LoadMatrix, MoveMatrix, Plain, Shuffle, StoreMatrix, TensorCopy, TensorMemory,
+    };
 
     let (threads, source, destination) = (call.plain()?, call.plain()?, call.plain()?);
     let element_bits = call.optional().map(Value::bits).transpose()?;
@@ -44,10 +48,15 @@ fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     }
     let (tiled_layout, tiler) = (call.optional(), axes(call)?);
     let is_async = call.optional().map_or(Ok(0), Value::int)? != 0;
-    let stated =
-        instruction(call, &[LoadMatrix, StoreMatrix, AsyncCopy, MoveMatrix, TensorMemory])?
-            .or(is_async.then_some(AsyncCopy));
+    let stated = instruction(
+        call,
+        &[LoadMatrix, StoreMatrix, AsyncCopy, MoveMatrix, Shuffle, TensorMemory, TensorCopy],
+    )?
+    .or(is_async.then_some(AsyncCopy));
     let archs = archs(call)?;
+    let addresses =
+        call.optional().map(|it| call.evaluator.plain(it, "copy", call.scope)).transpose()?;
+    let tensor = call.optional().map(|it| it.int_tuple()).transpose()?;
 
     let sides = [&source, &destination];
     let is_open = (stated.is_none() || reference.is_none()) && source != destination;
@@ -61,9 +70,11 @@ fn copy(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     let instruction = stated.or(known.map(|atom| atom.instruction)).unwrap_or(Plain);
     let facts = CopyFacts { element_bits, usual_bits, widest, instruction, archs };
     let atom = CopyAtom::new(threads, [source, destination, reference], facts)?;
+    let atom = addresses.into_iter().try_fold(atom, CopyAtom::with_addresses)?;
     let Some(reference) = tiled_layout else { return Ok(Arrangement::Copy(atom).into()) };
     let reference = call.evaluator.plain(reference, "copy", call.scope)?;
-    Ok(Arrangement::TiledCopy(TiledCopy::with_layout(atom, reference, tiler)?).into())
+    let tiled = TiledCopy::with_layout(atom, reference, tiler)?;
+    Ok(Arrangement::TiledCopy(tensor.into_iter().try_fold(tiled, TiledCopy::made_for)?).into())
 }
 
 /// The built-in instruction that has exactly these two sides. A printout does not name its own, and

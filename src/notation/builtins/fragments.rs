@@ -3,7 +3,7 @@
 use super::algebra::recast;
 use super::dsl::{Language, language};
 use super::threads::{copy_atom, threads, tiled_mma};
-use super::{Call, Function, entry, templated};
+use super::{Call, Function, entry, templated, tensor_memory};
 use crate::gpu::Space;
 use crate::layout::{Chain, Layout, Mode, Stage, Swizzle};
 use crate::notation::eval::Value;
@@ -102,7 +102,7 @@ fn make_fragment(call: &mut Call<'_, '_>, role: Role) -> Result<Value, Error> {
 }
 
 fn fragment(
-    call: &Call<'_, '_>,
+    call: &mut Call<'_, '_>,
     atom: &MmaAtom,
     role: Role,
     part: &Reading,
@@ -112,6 +112,9 @@ fn fragment(
         true => part.chain.uncropped()?.inner().clone(),
         false => strides(call, part)?,
     };
+    if space == Space::Tensor {
+        return tensor_memory::fragment(call, atom, role, &layout);
+    }
     if let (Space::Shared, Some(given), Some(read)) = (space, part.element_bits, atom.stored_bits())
         && given != read
     {

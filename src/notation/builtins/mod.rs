@@ -11,6 +11,7 @@ mod integers;
 mod members;
 mod modes;
 mod selectors;
+mod tensor_memory;
 mod threads;
 mod tuples;
 
@@ -36,10 +37,12 @@ pub(super) static LIBRARY: Library = Library {
         tuples::FUNCTIONS,
         fragments::FUNCTIONS,
         selectors::FUNCTIONS,
+        tensor_memory::FUNCTIONS,
         dsl::FUNCTIONS,
         dsl::copy::FUNCTIONS,
         dsl::mma::FUNCTIONS,
         dsl::smem::FUNCTIONS,
+        dsl::tensor_memory::FUNCTIONS,
     ],
     constant,
     member: threads::member,
@@ -64,8 +67,10 @@ fn named(path: &str) -> Option<Value> {
     ) {
         return Some(Value::Word(name.to_owned().into()));
     }
-    if let Some(value) =
-        access::named(path).or_else(|| atoms::word(path)).or_else(|| dsl::word(path))
+    if let Some(value) = access::named(path)
+        .or_else(|| atoms::word(path))
+        .or_else(|| dsl::word(path))
+        .or_else(|| tensor_memory::word(path))
     {
         return Some(value);
     }

@@ -131,6 +131,9 @@ pub(super) fn member(
     member: &str,
 ) -> Option<Result<Value, Error>> {
     let (Value::Threads(threads) | Value::Slice(threads, _)) = owner else { return None };
+    if let Some(layout) = super::members::in_tiler_order(threads, member) {
+        return Some(layout);
+    }
     let between = |start, end| member.strip_prefix(start)?.strip_suffix(end);
     let name = match member {
         "layout_src_tv_tiled" => "S",

@@ -18,7 +18,7 @@ pub struct Reading {
     pub chain: Chain,
     /// The width of an element, if it is known.
     pub element_bits: Option<u32>,
-    /// The byte address of offset 0, if it is known.
+    /// The byte address of offset 0, if it is known. In tensor memory it is `lane << 16 | column`.
     pub address: Option<i64>,
     /// The memory that its pointer is to, if it has one that says.
     pub space: Option<Space>,
@@ -56,6 +56,11 @@ impl Reading {
     /// Whether it is a class that takes an extent, as CUTLASS's do, rather than a CuTe layout.
     pub fn is_class(&self) -> bool {
         self.instance.is_some()
+    }
+
+    /// Whether its addresses are lanes and columns, so that it has no bytes or banks.
+    pub fn is_in_tensor_memory(&self) -> bool {
+        self.space == Some(Space::Tensor)
     }
 
     /// The strides of a class. Any other layout has none apart from its text.

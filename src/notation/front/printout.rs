@@ -137,9 +137,10 @@ fn without_words(line: &str) -> String {
         _ => line,
     };
     // Only CuTe's own marks show that `name (…):(…)` is not a call.
-    let starts = [" (_", " ((_", " Sw<", " ptr[", " smem_ptr[", " gmem_ptr[", " rmem_ptr["]
-        .iter()
-        .filter_map(|mark| line.find(mark));
+    let starts =
+        [" (_", " ((_", " Sw<", " ptr[", " smem_ptr[", " gmem_ptr[", " rmem_ptr[", " tmem_["]
+            .iter()
+            .filter_map(|mark| line.find(mark));
     match starts.min().map(|at| line.split_at(at)) {
         Some((label, layout)) if is_prose(label.trim()) => format!("{label}:{layout}"),
         _ => line.into(),

@@ -182,7 +182,15 @@ impl Parser<'_> {
         let element = Expr { form: Form::Static(bits), span: self.peek(2).span }.into();
         self.skip(3);
         self.expect("]")?;
-        let address = address(&self.enclosed("(", ")")?).filter(|_| space != Some(Space::Tensor));
+        let inside = self.enclosed("(", ")")?;
+        // Tensor memory's is printed as `0xLANE.COLUMN`.
+        let address = match space {
+            Some(Space::Tensor) if inside.iter().any(|token| token.contains('.')) => {
+                address(&[&inside.concat().replace('.', "")])
+            }
+            Some(Space::Tensor) => address(&inside).or(inside.concat().parse().ok()),
+            _ => address(&inside),
+        };
         Ok(Form::Pointer { element, address, space })
     }
 

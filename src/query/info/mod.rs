@@ -11,7 +11,9 @@ use super::idle::Idle;
 use crate::Error;
 use crate::analysis::banks::{self, Buffer};
 use crate::analysis::descriptor::Verdict;
+use crate::analysis::tensor_memory::{Footprint, Placed};
 use crate::analysis::{self, Break, Vector};
+use crate::gpu::tensor_memory::COLUMN_BITS;
 use crate::gpu::{HardwareMode, Instruction, Space};
 use crate::layout::{self, Chain, IntTuple, Stage, Swizzle};
 use crate::message::{Message, Setting, message};
@@ -40,7 +42,11 @@ pub struct Info {
     /// What CuTe's `cosize` gives, which takes no account of a swizzle.
     #[serde(skip)]
     pub allocated: i64,
-    /// How many offsets below the cosize no element has.
+    /// The lanes and columns that it takes, if it lies in tensor memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tensor_memory: Option<Footprint>,
+    /// How many offsets below the cosize no element has. In tensor memory, only those in its own
+    /// lanes and columns count.
     pub holes: Option<i64>,
     /// How many elements have the offset of an earlier one.
     pub overlaps: Option<i64>,
@@ -115,7 +121,11 @@ pub fn info(layout: impl Into<Subject>) -> Result<Info, Error> {
     let (size, cosize, slots) = (chain.size(), chain.cosize()?, chain.slots()?);
     let distinct = if_decided(analysis::distinct_offsets(&chain))?;
     let swizzles = swizzles(&chain, element_bits);
-    let vector = widest_vector(&chain, address.zip(element_bits))?;
+    let tensor_memory = Placed::of(&reading)?.as_ref().map(Placed::footprint).transpose()?;
+    let (room, vector) = match tensor_memory.as_ref().zip(element_bits) {
+        Some((used, bits)) => (used.lanes * used.columns * COLUMN_BITS / i64::from(bits), None),
+        None => (cosize - slots.start, widest_vector(&chain, address.zip(element_bits))?),
+    };
     if let Some((stride, vector)) = reading.run_time_stride.zip(vector.as_ref())
         && stride < vector.elements
     {
@@ -134,7 +144,8 @@ pub fn info(layout: impl Into<Subject>) -> Result<Info, Error> {
         size,
         cosize,
         allocated: reading.chain.allocated()?.end,
-        holes: distinct.map(|distinct| cosize - slots.start - distinct),
+        tensor_memory,
+        holes: distinct.map(|distinct| room - distinct),
         overlaps: distinct.map(|distinct| size - distinct),
         injective: distinct.map(|distinct| distinct == size),
         slots,

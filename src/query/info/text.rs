@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::{Info, SwizzleForms, UNDECIDED, WidestVector, swizzle_modes};
+use crate::analysis::tensor_memory::Footprint;
 use crate::gpu::HardwareMode;
+use crate::gpu::tensor_memory::{COLUMNS, LANES};
 use crate::layout::IntTuple;
 use crate::message::{Setting, message};
 
@@ -13,10 +15,15 @@ fn line(f: &mut fmt::Formatter<'_>, name: &str, text: impl fmt::Display) -> fmt:
 
 impl fmt::Display for Info {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_memory(f)?;
-        self.write_swizzles(f)?;
-        self.write_hardware(f)?;
-        self.write_alignment(f)?;
+        self.write_size(f)?;
+        if let Some(used) = &self.tensor_memory {
+            self.write_tensor_memory(f, used)?;
+        } else {
+            self.write_memory(f)?;
+            self.write_swizzles(f)?;
+            self.write_hardware(f)?;
+            self.write_alignment(f)?;
+        }
         let cropped = |comment| {
             let extent = IntTuple::from(&self.extent[..]);
             let remark = format!("  {comment} use only the coordinates below {extent}");
@@ -38,14 +45,49 @@ impl Info {
         }
     }
 
-    fn write_memory(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cosize, slots, allocated, .. } = self;
+    fn write_size(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         line(f, "extent", IntTuple::from(&self.extent[..]))?;
         match self.element_bits {
             Some(bits) => line(f, "element", format!("{bits} bits")),
             None => line(f, "element", message!("type not given; set it with ", Setting::Dtype)),
         }?;
-        line(f, "size", self.with_bytes(self.size))?;
+        line(f, "size", self.with_bytes(self.size))
+    }
+
+    fn write_tensor_memory(&self, f: &mut fmt::Formatter<'_>, used: &Footprint) -> fmt::Result {
+        let run = |first: i64, last: i64| {
+            if first == last { first.to_string() } else { format!("{first}..{last}") }
+        };
+        let runs: Vec<_> = used.lane_runs.iter().map(|it| run(*it.start(), *it.end())).collect();
+        line(
+            f,
+            "lanes",
+            format!("{} of tensor memory's {LANES}: {}", used.lanes, runs.join(", ")),
+        )?;
+        let columns = run(used.first_column, used.last_column());
+        line(f, "columns", format!("{} of its {COLUMNS}: {columns}", used.columns))?;
+        let text = match used.allocation {
+            Some(columns) => format!(
+                "{columns} columns; tcgen05.alloc takes a power of two from 32 to {COLUMNS}"
+            ),
+            None => format!("not possible: it does not fit in {COLUMNS} columns"),
+        };
+        line(f, "allocate", text)?;
+        self.write_coverage(f, "unused in those lanes and columns")
+    }
+
+    fn write_coverage(&self, f: &mut fmt::Formatter<'_>, holes: &str) -> fmt::Result {
+        let count = |count: Option<i64>, what: &str| match count {
+            None => UNDECIDED.into(),
+            Some(0) => "none".into(),
+            Some(count) => format!("{count} {what}"),
+        };
+        line(f, "holes", count(self.holes, holes))?;
+        line(f, "overlaps", count(self.overlaps, "at the same offset as an earlier element"))
+    }
+
+    fn write_memory(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { cosize, slots, allocated, .. } = self;
         let mut text = self.with_bytes(*cosize);
         if slots.start < 0 {
             text += &format!("; the lowest offset is {}", slots.start);
@@ -58,13 +100,7 @@ impl Info {
             );
         }
         line(f, "cosize", text)?;
-        let count = |count: Option<i64>, what: &str| match count {
-            None => UNDECIDED.into(),
-            Some(0) => "none".into(),
-            Some(count) => format!("{count} {what}"),
-        };
-        line(f, "holes", count(self.holes, "unused below the cosize"))?;
-        line(f, "overlaps", count(self.overlaps, "at the same offset as an earlier element"))?;
+        self.write_coverage(f, "unused below the cosize")?;
         let Some(WidestVector { elements, axis, limit }) = &self.vector else {
             return line(f, "vector", UNDECIDED);
         };

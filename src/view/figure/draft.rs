@@ -31,7 +31,10 @@ impl Draft<'_> {
         Figure {
             title: reading.clone().into_cute().to_string(),
             remarks: remark.into_iter().collect(),
-            addressing: reading.element_bits.map(|bits| (bits, reading.address.unwrap_or(0))),
+            addressing: reading
+                .element_bits
+                .filter(|_| !reading.is_in_tensor_memory())
+                .map(|bits| (bits, reading.address.unwrap_or(0))),
             ..Figure::new(caption.into(), panes, painter.meaning(), |it| painter.label(it), mark)
         }
     }

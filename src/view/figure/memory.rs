@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::draft::{Draft, fill};
 use super::paint::{Painter, address};
 use super::{Axis, CellData, Crop, Figure, Look, Mark, Pane};
+use crate::analysis::tensor_memory::Placed;
 use crate::gpu::address::{BANK_BYTES, BANKS};
 use crate::layout::ceil_div;
 use crate::notation::Reading;
@@ -19,6 +20,9 @@ impl Figure {
         options: &Options,
         crop: Crop,
     ) -> Result<Self, Error> {
+        if let Some(placed) = Placed::of(reading)? {
+            return Self::tensor_memory(reading, &placed, options, crop);
+        }
         let (slots, vector) = (reading.chain.slots()?, options.vector()?);
         let mut options = Options { element_bits: reading.element_bits, ..options.clone() };
         let ([mut width, group], len) = (options.shape()?, slots.end.saturating_sub(slots.start));
@@ -61,23 +65,34 @@ impl Figure {
             pane.ruler = columns.map(of_column).collect();
         }
 
-        let (mut panes, mut coordinate) = (vec![pane], vec![0; reading.chain.rank()]);
-        fill(&grid, &mut panes, |[_, row, column], cell| {
-            let mut look = Look::new(None, Mark::Unused);
-            for (index, &value) in cell.values.iter().enumerate().filter(|&(_, &value)| value >= 0)
-            {
-                for (place, number) in coordinate.iter_mut().zip(grid.label.numbers(value)) {
-                    *place = number;
-                }
-                let is_shared = cell.others.get(index).is_some_and(|&others| others > 0);
-                look = look.with(&painter, &options, &coordinate, slot(row, column) + index as i64);
-                look.mark = look.mark.max(if is_shared { Mark::Shared } else { Mark::None });
-            }
-            look
-        });
+        let mut panes = vec![pane];
+        paint_slots(&grid, &mut panes, &painter, &options, slot);
         let caption = "Each cell names the coordinates stored at that address.";
         Ok(Draft { reading, panes, painter, remark }.finish(caption, "asked for"))
     }
+}
+
+/// Fills `panes` from a memory view's grid. `slot` gives the offset at which a row's cell starts.
+pub(super) fn paint_slots(
+    grid: &Grid,
+    panes: &mut [Pane],
+    painter: &Painter<'_>,
+    options: &Options,
+    slot: impl Fn(i64, i64) -> i64,
+) {
+    let mut coordinate = vec![0; grid.label.parts.len()];
+    fill(grid, panes, |[_, row, column], cell| {
+        let mut look = Look::new(None, Mark::Unused);
+        for (index, &value) in cell.values.iter().enumerate().filter(|&(_, &value)| value >= 0) {
+            for (place, number) in coordinate.iter_mut().zip(grid.label.numbers(value)) {
+                *place = number;
+            }
+            let is_shared = cell.others.get(index).is_some_and(|&others| others > 0);
+            look = look.with(painter, options, &coordinate, slot(row, column) + index as i64);
+            look.mark = look.mark.max(if is_shared { Mark::Shared } else { Mark::None });
+        }
+        look
+    });
 }
 
 /// `4` or `4-7`: the banks from the start of one slot to the end of another.

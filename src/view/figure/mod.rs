@@ -8,6 +8,7 @@ mod logical;
 mod memory;
 mod paint;
 mod pane;
+mod tensor_memory;
 mod threads;
 
 pub(crate) use crop::Crop;

@@ -8,7 +8,8 @@ use crate::view::{ColorBy, Error, grid};
 
 /// The byte address and the bank of an offset, if the width of an element is known.
 pub(crate) fn address(reading: &Reading, offset: i64) -> Option<(i128, i64)> {
-    Some(byte_and_bank(offset, reading.element_bits?, reading.address.unwrap_or(0)))
+    let bits = reading.element_bits.filter(|_| !reading.is_in_tensor_memory())?;
+    Some(byte_and_bank(offset, bits, reading.address.unwrap_or(0)))
 }
 
 pub(super) struct Painter<'a> {
@@ -45,8 +46,8 @@ impl<'a> Painter<'a> {
         let by = asked.unwrap_or(match reading.element_bits {
             _ if reading.tiling.is_some() || (has_tiles && swizzled.is_none()) => ColorBy::Tile,
             _ if is_memory => ColorBy::Column,
-            Some(_) => ColorBy::Bank,
-            None => ColorBy::Offset,
+            Some(_) if !reading.is_in_tensor_memory() => ColorBy::Bank,
+            _ => ColorBy::Offset,
         });
         match by {
             ColorBy::Thread | ColorBy::Warp => {
@@ -54,6 +55,9 @@ impl<'a> Painter<'a> {
                     by,
                     if is_memory { "memory" } else { "logical" },
                 ));
+            }
+            ColorBy::Bank if reading.is_in_tensor_memory() => {
+                return Err(Error::ColorNotInView(by, "tensor-memory"));
             }
             ColorBy::Bank if reading.element_bits.is_none() => return Err(Error::NeedsWidth),
             _ => {}

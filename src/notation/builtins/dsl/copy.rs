@@ -1,5 +1,6 @@
 //! The DSL's copy operations, which are other spellings of atoms in the catalogue.
 
+use super::tensor_memory::store_after;
 use super::{layout_major, member_of, width};
 use crate::gpu::Major;
 use crate::notation::Error;
@@ -8,6 +9,7 @@ use crate::notation::builtins::{Call, Function, entry};
 use crate::notation::eval::Value;
 use crate::thread::Arrangement;
 
+const LOAD: &str = "a load from tensor memory";
 const MATRICES: &[&str] = &["transpose?", "num_matrices?"];
 
 // An operation whose width is given later stands for the name of its atom until then.
@@ -27,6 +29,15 @@ pub(in crate::notation::builtins) const FUNCTIONS: &[Function] = &[
     }),
     entry(&["LdMatrix8x8x16bOp"], MATRICES, |call| matrices(call, "SM75", "LDSM")),
     entry(&["StMatrix8x8x16bOp"], MATRICES, |call| matrices(call, "SM90", "STSM")),
+    entry(&["StMatrix16x8x8bOp"], MATRICES, |call| {
+        let is_transposed = call.optional().map_or(Ok(0), Value::int)? != 0;
+        match call.optional().map_or(Ok(1), Value::int)? {
+            count @ (1 | 2 | 4) if is_transposed => {
+                built_in(call, &format!("SM100_U8x{}_STSM_T", 4 * count), Vec::new())
+            }
+            _ => Err(call.misuse("moves 1, 2 or 4 matrices, and only with transpose=True")),
+        }
+    }),
     entry(&["make_copy_atom"], &["op", "copy_internal_type", "num_bits_per_copy?"], |call| {
         let (op, bits) = (call.value().unwrapped(), width(call)?);
         let per_copy = call.optional().map_or(Ok(0), Value::int)?;
@@ -46,21 +57,29 @@ pub(in crate::notation::builtins) const FUNCTIONS: &[Function] = &[
         &["get_smem_store_op", "sm90_get_smem_store_op"],
         &["layout_d", "elem_ty_d", "elem_ty_acc", "tiled_tmem_load?"],
         |call| {
-            let (major, bits, _) = (layout_major(&call.value())?, width(call)?, width(call)?);
-            if call.optional().is_some() {
-                return Err(call.misuse("is known only in Hopper's form, with three arguments; Blackwell's follows a load from tensor memory, so paste what `print` shows for the atom"));
-            }
-            let name = match (bits, major) {
-                (16, Major::K) => "SM90_U32x4_STSM_N",
-                (16, Major::Mn) => "SM90_U16x8_STSM_T",
-                _ => "AutoVectorizingCopy",
+            let (major, bits, sum) = (layout_major(&call.value())?, width(call)?, width(call)?);
+            let name = match (call.optional(), bits, major) {
+                (Some(load), ..) => match load.clone().unwrapped() {
+                    Value::Threads(threads) => match &*threads {
+                        Arrangement::TiledCopy(load) => {
+                            store_after(call, load.atom(), major, [sum, bits])?
+                        }
+                        Arrangement::Copy(load) => store_after(call, load, major, [sum, bits])?,
+                        _ => return Err(load.is_not(LOAD)),
+                    },
+                    _ => return Err(load.is_not(LOAD)),
+                },
+                (None, 16, Major::K) => Some("SM90_U32x4_STSM_N".into()),
+                (None, 16, Major::Mn) => Some("SM90_U16x8_STSM_T".into()),
+                _ => None,
             };
+            let name = name.as_deref().unwrap_or("AutoVectorizingCopy");
             of_elements(built_in(call, name, Vec::new())?, bits)
         },
     ),
 ];
 
-fn of_elements(op: Value, bits: u32) -> Result<Value, Error> {
+pub(super) fn of_elements(op: Value, bits: u32) -> Result<Value, Error> {
     if let Value::Threads(threads) = &op
         && let Arrangement::Copy(atom) = &**threads
     {

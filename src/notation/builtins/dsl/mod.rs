@@ -3,6 +3,7 @@
 pub(super) mod copy;
 pub(super) mod mma;
 pub(super) mod smem;
+pub(super) mod tensor_memory;
 
 use super::selectors::{dtype, major_word};
 use super::{Call, Function, entry};
@@ -51,7 +52,7 @@ pub(super) fn word(path: &str) -> Option<Value> {
             format!("{owner}.{name}")
         }
         ("SmemLayoutAtomKind", _) if smem::is_kind(name) => format!("{owner}.{name}"),
-        _ => return None,
+        _ => return tensor_memory::word(owner, name),
     };
     Some(Value::Word(word.into()))
 }
