@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use crate::support::{commas, digest, finish, numbers, rows};
+use crate::support::{commas, digest, finish, numbers, record, rows};
 use fastrand::Rng;
 use tilescope::Reader;
 use tilescope::notation::Catalogue;
@@ -59,17 +59,6 @@ fn is_mended(class: &str) -> bool {
         "VoltaTensorOpMultiplicandCrosswise",
     ];
     names.iter().any(|name| class.contains(name))
-}
-
-fn record(file: &str, header: &str, rows: impl Iterator<Item = String>) {
-    if std::env::var_os("RECORD").is_some() {
-        let text = rows.fold(header.to_owned(), |text, row| text + "\n" + &row);
-        std::fs::write(
-            format!("{}/tests/fixtures/{file}", env!("CARGO_MANIFEST_DIR")),
-            text + "\n",
-        )
-        .unwrap();
-    }
 }
 
 /// A whole number of tiles, or any size at all.

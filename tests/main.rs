@@ -28,4 +28,6 @@ mod pictures;
 mod query;
 mod source;
 mod support;
+mod tensor_memory;
+mod tensor_memory_peers;
 mod threads;

@@ -111,7 +111,7 @@ impl Placed {
         }
         let chain = reading.clone().into_cute().chain;
         let matrix = match !chain.is_cropped() && is_in_blocks(chain.inner(), lane_stride) {
-            true => Chain::from(as_matrix(chain.inner())?).then_all(chain.outer().to_vec())?,
+            true => chain.map_inner(as_matrix)?,
             false => chain.clone(),
         };
         Ok(Some(Self { chain, matrix, bits, lane_stride, base: start / i64::from(bits) }))

@@ -8,7 +8,7 @@ use crate::layout::Layout;
 use crate::message::{Message, Setting, message};
 use crate::notation::{Reader, Reading};
 use crate::text::printable;
-use crate::thread::{Access, Pattern};
+use crate::thread::{Access, Pattern, in_matrix_of};
 use crate::view::Window;
 
 /// The bytes of memory that a bare address may name.
@@ -104,7 +104,10 @@ impl TileUse {
             }
         };
         // Threads go by rows and columns. Descriptors find those for themselves, and lanes name places.
-        if let Some(chain) = buffer.uncut()
+        if let Some(chain) = accesses.iter().find_map(|it| in_matrix_of(it, &buffer.chain)) {
+            notes.push("the layout is cut into an MMA's blocks, so it is read as (M, N)".into());
+            buffer.chain = chain;
+        } else if let Some(chain) = buffer.uncut()
             && !accesses.iter().all(|access| matches!(access.pattern, Pattern::Whole(_)))
             && !accesses.iter().any(gives_addresses)
         {

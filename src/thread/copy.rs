@@ -101,7 +101,7 @@ impl CopyAtom {
     pub fn of_elements(&self, bits: u32) -> Result<Self, Error> {
         let (from, to) = (i64::from(self.element_bits.unwrap_or(1)), i64::from(bits));
         let recast = |layout: &Layout| {
-            if self.widest.is_some() {
+            if self.widest.is_some() || from == to {
                 return Ok(layout.clone());
             }
             let layout = layout.downcast(from)?;
@@ -283,7 +283,7 @@ impl TiledCopy {
         let shape = if shape.len() == 1 { vec![shape[0], 1] } else { shape };
         let mut operand =
             Operand::new(layout, shape)?.called(side.name(), ["M", "N"], self.atom.element_bits);
-        operand.archs = self.atom.archs;
+        (operand.archs, operand.tensor) = (self.atom.archs, self.tensor.clone());
         Ok(operand)
     }
 

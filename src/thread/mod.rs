@@ -22,4 +22,4 @@ pub use owners::{Holder, Owner, Owners};
 pub use partition::{local_partition, local_tile};
 
 pub(crate) use partition::raked;
-pub(crate) use tensor_memory::{as_matrix, is_in_blocks, lane_stride, repeated};
+pub(crate) use tensor_memory::{as_matrix, in_matrix_of, is_in_blocks, lane_stride, repeated};

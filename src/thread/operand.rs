@@ -24,6 +24,8 @@ pub struct Operand {
     pub orders: Option<Arc<[Layout; 2]>>,
     /// False for a copy atom, which has no tile and is only drawn in one.
     pub has_own_tile: bool,
+    /// The shape of the tensor in tensor memory that its copy was made for.
+    pub(super) tensor: Option<crate::layout::IntTuple>,
     /// The thread-value layout as CuTe states it. A bare copy instruction's counts bits, and any
     /// copy atom's runs along the rows of its tile.
     stated: Layout,
@@ -54,6 +56,7 @@ impl Operand {
             mma: None,
             orders: None,
             has_own_tile: true,
+            tensor: None,
             stated: layout.clone(),
             layout,
             threads,

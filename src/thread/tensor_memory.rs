@@ -1,9 +1,9 @@
 //! Tensors in tensor memory, and the copies that are made for one.
 
-use super::{CopyAtom, Error, Operand, Side, TiledCopy};
+use super::{Access, CopyAtom, Error, Operand, Pattern, Side, TiledCopy};
 use crate::gpu::Instruction;
-use crate::gpu::tensor_memory::{self, COLUMN_BITS, LANE_BITS, LANES, WARP_LANES};
-use crate::layout::{Grouping, IntTuple, Layout, Mode};
+use crate::gpu::tensor_memory::{self, COLUMN_BITS, LANE_BITS, LANES, Spot, WARP_LANES};
+use crate::layout::{self, Chain, Grouping, IntTuple, Layout, Mode};
 
 /// `block` once for each coordinate of `repeats`, in the first room that is left: further down the
 /// lanes if it leaves some free, and then further along them.
@@ -34,7 +34,7 @@ pub(crate) fn is_in_blocks(tensor: &Layout, lane_stride: i64) -> bool {
 
 /// `((rows, columns), down, across, …)` as `((rows, down), (columns, across), …)`. With only one mode
 /// after the block, there is no telling which way that goes, so it stays an axis of its own.
-pub(crate) fn as_matrix(blocks: &Layout) -> Result<Layout, Error> {
+pub(crate) fn as_matrix(blocks: &Layout) -> Result<Layout, layout::Error> {
     let modes = match (blocks.modes()[0].modes(), &blocks.modes()[1..]) {
         ([rows, columns], [down, across, further @ ..]) => {
             let joined = |within: &Layout, repeats: &Layout| match repeats.size() {
@@ -45,7 +45,7 @@ pub(crate) fn as_matrix(blocks: &Layout) -> Result<Layout, Error> {
         }
         (block, further) => [block, further].concat(),
     };
-    Ok(Layout::tuple(modes)?)
+    Layout::tuple(modes)
 }
 
 /// From a coordinate of `shape` to an index in the matrix that it stands for, and the size of that.
@@ -55,6 +55,18 @@ pub(super) fn matrix_indices(shape: &IntTuple) -> Result<(Layout, Vec<i64>), Err
     let matrix = as_matrix(&own)?;
     let sizes = matrix.modes().iter().map(Layout::size).collect();
     Ok((matrix.right_inverse()?.compose(&own)?, sizes))
+}
+
+/// `tile` by rows and columns, if it is in the same blocks as the tensor that an access was made for.
+pub(crate) fn in_matrix_of(access: &Access, tile: &Chain) -> Option<Chain> {
+    let tensor = match &access.pattern {
+        Pattern::Copy(copy) => copy.tensor(),
+        Pattern::Values(operand) => operand.tensor.as_ref(),
+        _ => None,
+    };
+    let block: IntTuple = tile.inner().modes()[0].modes().iter().map(Layout::size).collect();
+    let is_alike = tensor?.items().first() == Some(&block) && !tile.is_cropped();
+    is_alike.then(|| tile.map_inner(as_matrix).ok())?
 }
 
 impl CopyAtom {
@@ -117,14 +129,16 @@ impl TiledCopy {
         };
         let offsets = Layout::tuple(vec![threads, values.clone()])?;
         if let Some(missing) = first_missing(&offsets, tensor)? {
-            let [lane, column] =
-                [missing / stride, missing % stride * i64::from(bits) / COLUMN_BITS];
-            let (last, is_own) = (values.cosize() - 1, missing < WARP_LANES * stride);
-            let who = if is_own { "it" } else { "the four warps of a warp group" };
+            let spot = |offset: i64| Spot::of_bit(offset * i64::from(bits));
+            let (Spot { lane, column, bit }, last) = (spot(missing), spot(values.cosize() - 1));
+            let reason = match (bit, lane) {
+                (1.., _) => "the instruction takes whole columns; for 16-bit elements that have a column each, use its _16b form".into(),
+                (_, ..WARP_LANES) => format!("one instruction spans {} lanes and {} columns", last.lane + 1, last.column + 1),
+                _ => format!("the copy covers all {LANES} lanes"),
+            };
+            let part = if bit > 0 { format!(", bit {bit}") } else { String::new() };
             return Err(Error::Misfit(format!(
-                "one instruction spans {} lanes and {} columns, and for {who} the tensor {tensor} lacks an element at lane {lane}, column {column}",
-                last / stride + 1,
-                last % stride * i64::from(bits) / COLUMN_BITS + 1,
+                "{tensor} has no element at lane {lane}, column {column}{part}, and {reason}"
             )));
         }
         let size = |mode: &Layout| IntTuple::from(mode.size());
@@ -138,7 +152,7 @@ impl TiledCopy {
 
 /// An offset that one step along a mode of `offsets` reaches, or its last, and that `tensor` lacks.
 fn first_missing(offsets: &Layout, tensor: &Layout) -> Result<Option<i64>, Error> {
-    let held = crate::layout::Chain::from(tensor.filter()?);
+    let held = Chain::from(tensor.filter()?);
     let ends = |leaf: Mode| [leaf.stride * i64::from(leaf.size > 1), leaf.stride * (leaf.size - 1)];
     let mut probes: Vec<_> = offsets.leaves().into_iter().flat_map(ends).collect();
     probes.sort_unstable();

@@ -75,3 +75,15 @@ pub fn rows(fixture: &str) -> impl Iterator<Item = Vec<&str>> {
 pub fn digest(text: &str) -> String {
     format!("{:08x}", crc32fast::hash(text.as_bytes()))
 }
+
+/// With `RECORD=1`, rewrites a fixture.
+pub fn record(file: &str, header: &str, rows: impl Iterator<Item = String>) {
+    if std::env::var_os("RECORD").is_some() {
+        let text = rows.fold(header.to_owned(), |text, row| text + "\n" + &row);
+        std::fs::write(
+            format!("{}/tests/fixtures/{file}", env!("CARGO_MANIFEST_DIR")),
+            text + "\n",
+        )
+        .unwrap();
+    }
+}
