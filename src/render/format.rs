@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use super::json::{Json, json};
-use super::tikz::{Tikz, tikz};
+use super::tikz::tikz;
 use super::{Terminal, csv, csv_figure, html, plain, plain_figure, svg, table};
 use crate::layout::Chain;
 use crate::view::{Crop, Error, Figure, Grid, Window};
@@ -123,8 +123,7 @@ impl Document {
             Format::Svg => Self::new(move |out| svg(&figure, out)),
             Format::Html => Self::new(move |out| html(&figure, out)),
             Format::Tikz => {
-                let mut text = Vec::new();
-                tikz(&Tikz::new(&figure)?, &mut text).expect("a vector takes any bytes");
+                let text = tikz(&figure)?;
                 Self::new(move |out| out.write_all(&text))
             }
         })

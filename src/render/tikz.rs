@@ -1,7 +1,7 @@
 //! A standalone LaTeX document. It draws with PGF's basic layer, on which TikZ stands: a node for
 //! each cell is what runs TeX out of memory.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use super::scene::{Anchor, Paint, Scene};
 use crate::view::{Error, Figure};
@@ -22,26 +22,20 @@ const PREAMBLE: &str = r"\documentclass{article}
 \newcommand\T[3]{\kern#1pt\lower#2pt\hbox to0pt{\before#3\after}\kern-#1pt\ignorespaces}
 \newcommand\ink[1]{\definecolor{ink}{HTML}{#1}\color{ink}}";
 
-/// A figure that is small enough for TeX.
-pub(super) struct Tikz<'a>(Scene<'a>);
-
-impl<'a> Tikz<'a> {
-    /// Lays the figure out.
-    pub fn new(figure: &'a Figure) -> Result<Self, Error> {
-        let scene = Scene::new(figure, ROOM, MAX_LABELS);
-        let shapes =
-            scene.rectangles.values().chain(scene.lines.values()).map(Vec::len).sum::<usize>();
-        if shapes > MAX_SHAPES || scene.size.iter().any(|&size| size > MAX_POINTS) {
-            Err(Error::TooLargeForTex)
-        } else {
-            Ok(Self(scene))
-        }
+/// A document that pdflatex compiles to one page of the figure's size, if TeX can hold it.
+pub(super) fn tikz(figure: &Figure) -> Result<Vec<u8>, Error> {
+    let scene = Scene::new(figure, ROOM, MAX_LABELS);
+    let shapes = scene.rectangles.values().chain(scene.lines.values()).map(Vec::len).sum::<usize>();
+    if shapes > MAX_SHAPES || scene.size.iter().any(|&size| size > MAX_POINTS) {
+        return Err(Error::TooLargeForTex);
     }
+    let mut text = Vec::new();
+    document(&mut text, &scene).expect("a vector takes any bytes");
+    Ok(text)
 }
 
-/// Writes a document that pdflatex compiles to one page of the figure's size.
-pub(super) fn tikz(Tikz(scene): &Tikz<'_>, out: impl Write) -> io::Result<()> {
-    let (mut out, [width, height]) = (BufWriter::new(out), scene.size);
+fn document(out: &mut impl Write, scene: &Scene<'_>) -> io::Result<()> {
+    let [width, height] = scene.size;
     writeln!(
         out,
         "{PREAMBLE}\n\\paperwidth={width}pt \\paperheight={height}pt \\hoffset=-1in \\voffset=-1in"
@@ -52,18 +46,18 @@ pub(super) fn tikz(Tikz(scene): &Tikz<'_>, out: impl Write) -> io::Result<()> {
     )?;
     let (frames, fills): (Vec<_>, _) =
         scene.rectangles.iter().partition(|(paint, _)| matches!(paint, Paint::Framed(_)));
-    fills.into_iter().try_for_each(|(paint, areas)| rectangles(&mut out, *paint, areas))?;
+    fills.into_iter().try_for_each(|(paint, areas)| rectangles(out, *paint, areas))?;
     for ((tenths, color), lines) in &scene.lines {
         let style = format!("\\ink{{{color}}}\\pgfsetlinewidth{{{}pt}}", *tenths as f32 / 10.0);
         path(
-            &mut out,
+            out,
             &style,
             'E',
             lines.iter().map(|&[x, y, right, down]| [x, y, x + right, y + down]),
             "stroke",
         )?;
     }
-    frames.into_iter().try_for_each(|(paint, areas)| rectangles(&mut out, *paint, areas))?;
+    frames.into_iter().try_for_each(|(paint, areas)| rectangles(out, *paint, areas))?;
     for ((anchor, color, tenths), texts) in &scene.texts {
         let [before, after] = match anchor {
             Anchor::Start => ["", "\\hss"],
@@ -87,8 +81,7 @@ pub(super) fn tikz(Tikz(scene): &Tikz<'_>, out: impl Write) -> io::Result<()> {
         }
         writeln!(out, "}}")?;
     }
-    writeln!(out, "\\end{{tikzpicture}}}}\\end{{document}}")?;
-    out.flush()
+    writeln!(out, "\\end{{tikzpicture}}}}\\end{{document}}")
 }
 
 fn rectangles(out: &mut impl Write, paint: Paint, areas: &[[i32; 4]]) -> io::Result<()> {
