@@ -24,7 +24,6 @@ const OUTPUT: (&str, &str) =
     ("output|o", "write to this file; if the command fails, the file is left as it was");
 
 /// `--format` and `--output`.
-#[derive(Default)]
 pub(super) struct Destination {
     format: Option<Format>,
     path: Option<PathBuf>,

@@ -43,7 +43,11 @@ impl UseOptions {
                 ),
                 &[("shared", Space::Shared), ("global", Space::Global)],
             )?,
-            block: cmd.get_list(("block", "the threads of a block along x, y and z, for an access such as tile[threadIdx.y][threadIdx.x] (default: 32)"))?,
+            block: cmd.get_list((
+                "block",
+                "the threads of a block along x, y and z, for an access such as \
+                 tile[threadIdx.y][threadIdx.x] (default: 32)",
+            ))?,
             input: Names::read_with_layout(cmd)?,
             window: cmd.get_argument((
                 "window",
@@ -65,15 +69,17 @@ impl UseOptions {
             space: self.space,
             window: self.window.unwrap_or_default(),
         };
-        let block = self.block.filter(|sizes| !sizes.is_empty()).map(|sizes| {
-            let threads =
-                sizes.iter().fold(1_u32, |all, size| all.saturating_mul(size.get().into()));
-            let size = |axis: usize| sizes.get(axis).map_or(1, |size| size.get());
-            let problem = "--block takes up to three sizes, X,Y,Z, and at most 1024 threads in all";
-            (sizes.len() <= 3 && threads <= 1024)
-                .then(|| [0, 1, 2].map(size))
-                .ok_or_else(|| Error::request(problem))
-        });
+        let block = self.block.filter(|sizes| !sizes.is_empty()).map(|sizes| block(&sizes));
         TileUse::read(&spec, &self.input.reader()?.block(block.transpose()?))
     }
+}
+
+/// The threads along x, y and z.
+fn block(sizes: &[NonZeroU16]) -> Result<[u16; 3], Error> {
+    let block = [0, 1, 2].map(|axis| sizes.get(axis).map_or(1, |size| size.get()));
+    if sizes.len() > 3 || block.map(u64::from).iter().product::<u64>() > 1024 {
+        let problem = "--block takes up to three sizes, X,Y,Z, and at most 1024 threads in all";
+        return Err(Error::request(problem));
+    }
+    Ok(block)
 }
