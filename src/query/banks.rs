@@ -14,7 +14,11 @@ use crate::gpu::{Arch, HardwareMode, Space};
 use crate::layout::{Chain, IntTuple};
 use crate::message::{Message, Setting, message};
 use crate::render::{Document, Format, Target};
+use crate::text::wrapped_to;
 use crate::view::{Figure, Options};
+
+/// The width that sentences are wrapped to.
+const COLUMNS: usize = 80;
 
 /// What each access to a tile costs.
 #[derive(Clone, Debug, Serialize)]
@@ -266,19 +270,13 @@ impl BankReport {
         // The spaces within an item must not break, so they are put in after wrapping.
         let items: Vec<_> =
             lanes.map(|it| format!("lane~{}~at~{}", it.number, place(it))).collect();
-        let mut lines = vec![format!(
+        let heading = format!(
             "{access}: in instruction {index}, these lanes ask {banks} for {} different words at once:",
             cost.ways
-        )];
-        for line in textwrap::wrap(&items.join(", "), wrapping(78)) {
-            lines.push(format!("  {}", line.replace('~', " ")));
-        }
-        lines
+        );
+        let items = wrapped_to(COLUMNS, &items.join(", "), "  ", 2).replace('~', " ");
+        [heading].into_iter().chain(items.lines().map(String::from)).collect()
     }
-}
-
-fn wrapping(width: usize) -> textwrap::Options<'static> {
-    textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 impl fmt::Display for BankReport {
@@ -288,6 +286,6 @@ impl fmt::Display for BankReport {
             writeln!(f, "{costs}\n")?;
         }
         let lines = [self.findings(), vec![self.verdict()]].concat();
-        f.write_str(&textwrap::fill(&lines.join("\n"), wrapping(80)))
+        f.write_str(&wrapped_to(COLUMNS, &lines.join("\n"), "", 0))
     }
 }

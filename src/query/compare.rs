@@ -13,7 +13,7 @@ use crate::message::{Message, Setting, message};
 use crate::notation::Reading;
 use crate::render::{Document, Format, Target};
 use crate::thread::Operand;
-use crate::view::{Figure, Options, Window};
+use crate::view::{Figure, Options};
 
 /// Whether two layouts give every element the same offset, and if not, where they first differ.
 #[derive(Clone, Debug, Serialize)]
@@ -159,7 +159,7 @@ impl Comparison {
     }
 
     fn has_window(&self) -> bool {
-        self.options.window != Window::default()
+        self.options.window.is_given()
     }
 
     fn is_alike(&self) -> bool {

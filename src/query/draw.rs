@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::idle::Idle;
 use super::output::collision_note;
+use super::prose::one_line;
 use super::{Location, Output, Subject, json};
 use crate::Error;
 use crate::gpu::Dtype;
@@ -14,7 +15,7 @@ use crate::message::{Message, Setting, message};
 use crate::notation::Reading;
 use crate::render::{Document, Format, Target};
 use crate::thread::Operand;
-use crate::view::{Figure, MAX_CELLS, Options, View, Window};
+use crate::view::{Figure, MAX_CELLS, Options, View};
 
 /// A view of a layout, which any format can write. Its cells are made only then.
 #[derive(Clone, Debug)]
@@ -42,8 +43,8 @@ pub fn draw(
     options.element_bits =
         options.element_bits.or(subject.reader.0.dtype.as_ref().map(Dtype::bits));
     options.shape()?;
-    let reading = &mut subject.reading;
-    reading.element_bits = options.element_bits.map(|bits| bits.max(1)).or(reading.element_bits);
+    subject.reading = options.applied_to(&subject.reading).into_owned();
+    let reading = &subject.reading;
     let (is_view_given, view) = (view.is_some(), choose(view, reading, &options)?);
     let locate = |at: &Vec<i64>| Location::of(reading, at, view != View::Threads);
     let location = options.at.as_ref().map(locate).transpose()?;
@@ -114,7 +115,7 @@ impl Picture {
         } else if !format.shows_figures()
             && let Some(grid) = self.view.grid(&subject.reading, options)?
         {
-            let streamed = Some((subject, self.has_window()));
+            let streamed = Some((subject, options.window.is_given()));
             return Ok(Output { streamed, ..Document::of_grid(grid, format).into() });
         }
         let figure = self.figure_for(target)?;
@@ -128,15 +129,11 @@ impl Picture {
         self.location.as_ref().filter(|_| !format.is_picture())
     }
 
-    fn has_window(&self) -> bool {
-        self.options.window != Window::default()
-    }
-
     fn data(&self) -> Result<Document, Error> {
         let (reading, options) = (&self.subject.reading, &self.options);
         if self.view != View::Threads {
             return Ok(Document::of_offsets(reading.clone().into_cute().chain, &options.window)?);
-        } else if self.has_window() {
+        } else if options.window.is_given() {
             return Err(Error::request(message!(
                 "the JSON of the threads view always holds the whole layout, so ",
                 Setting::Window,
@@ -163,8 +160,7 @@ impl Picture {
     /// The user's text, if it fits on a line, with what the settings or the algebra made of it.
     fn title(&self, canonical: String) -> String {
         let Subject { text, reading, .. } = &self.subject;
-        let one_line = |text: &String| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        match text.as_ref().map(one_line).filter(|text| text.len() <= 200) {
+        match text.as_deref().map(one_line).filter(|text| text.len() <= 200) {
             text if self.view == View::Threads => text.unwrap_or("Threads and values".into()),
             Some(text) if !text.contains(':') && reading.is_class() => {
                 let [extent, stride] =
@@ -194,7 +190,7 @@ impl Picture {
         let idle = Idle::default()
             .when(self.is_view_given && !is_grid && reading.operands.is_empty(), Setting::View)
             .when(has_shape && !is_grid, Setting::OutputShape)
-            .when(self.has_window() && is_answer, Setting::Window)
+            .when(options.window.is_given() && is_answer, Setting::Window)
             .when(options.thread.is_some() && format == Format::Csv, Setting::Thread)
             .when(options.vectorize > 1 && !is_grid, Setting::Vectorize)
             .colors(options, target, is_figure)

@@ -14,7 +14,6 @@ use crate::{Error, Message, Reader, Setting};
 #[non_exhaustive]
 pub struct Evaluated {
     /// The value.
-    #[serde(serialize_with = "super::json::text")]
     pub value: Value,
     /// The steps of each divide and product, if they were asked for.
     pub steps: Vec<String>,

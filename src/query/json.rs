@@ -1,7 +1,5 @@
 //! Reports as JSON, and how the engine's types appear there.
 
-use std::fmt::Display;
-
 use serde::{Serialize, Serializer};
 
 use crate::Message;
@@ -9,6 +7,7 @@ use crate::analysis::Change;
 use crate::analysis::descriptor::{Fields, Illegal, Verdict};
 use crate::gpu::{Arch, HardwareMode, Instruction, Major, Space};
 use crate::layout::{Chain, Swizzle};
+use crate::notation::Value;
 
 /// A report as the command writes it: on one line, with its keys sorted.
 ///
@@ -16,24 +15,20 @@ use crate::layout::{Chain, Swizzle};
 ///
 /// If `report` is a type of the caller's own that JSON cannot hold.
 pub fn json(report: &impl Serialize) -> String {
-    // A `Value` sorts its keys, where a derived `Serialize` keeps the order of the fields.
+    // A JSON value sorts its keys, where a derived `Serialize` keeps the order of the fields.
     serde_json::to_value(report).expect("a report is plain data").to_string()
-}
-
-pub(super) fn text<S: Serializer>(value: &impl Display, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_str(value)
 }
 
 macro_rules! serialize_as_text {
     ($($type:ty),*) => {$(
         impl Serialize for $type {
             fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-                text(self, out)
+                out.collect_str(self)
             }
         }
     )*};
 }
-serialize_as_text!(Arch, Chain, Change, Illegal, Major, Message, Swizzle);
+serialize_as_text!(Arch, Chain, Change, Illegal, Major, Message, Swizzle, Value);
 
 impl Serialize for HardwareMode {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {

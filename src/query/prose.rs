@@ -17,6 +17,11 @@ pub(super) fn counted(count: i64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// `text` with a single space for each run of white space.
+pub(super) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// What the vendor's profiler calls one pass through the banks.
 pub(super) fn cost_unit(arch: Arch) -> &'static str {
     if arch.is_amd() { "cycle" } else { "wavefront" }

@@ -1,6 +1,7 @@
 //! A tile and the accesses to it, which `banks` and `swizzle` both take.
 
 use super::idle::Idle;
+use super::prose::one_line;
 use crate::Error;
 use crate::analysis::banks::{Buffer, Measurement};
 use crate::gpu::{Arch, Direction, Dtype, Instruction, Space};
@@ -112,7 +113,7 @@ impl TileUse {
             notes.push(note.into());
             buffer.chain = chain;
         }
-        if spec.window != Window::default() {
+        if spec.window.is_given() {
             buffer.window = spec.window.coordinates(&buffer.chain, 1)?;
         }
         (buffer.arch, buffer.space) = (spec.arch, spec.space.or(stated).unwrap_or(Space::Shared));
@@ -194,7 +195,7 @@ fn buffer_of(reading: Reading) -> Result<Buffer, Error> {
 
 /// `read ldmatrix`, cut short if the text is long.
 fn name_of_text((direction, text): &(Direction, String)) -> String {
-    let text = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let text = printable(&one_line(text));
     if text.chars().count() > 48 {
         format!("{direction} {text:.45}...")
     } else {

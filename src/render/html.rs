@@ -35,8 +35,7 @@ pub fn html(figure: &Figure, out: impl Write) -> io::Result<()> {
 
 /// A look as one letter, from `0`: nine for each mark, the ninth having no colour.
 fn letter(look: Look) -> char {
-    let letter = b'0' + look.mark as u8 * 9 + look.color.unwrap_or(8);
-    char::from(letter)
+    char::from(b'0' + look.mark as u8 * 9 + look.color.unwrap_or(8))
 }
 
 fn pane(figure: &Figure, pane: &Pane) -> Value {
@@ -65,7 +64,7 @@ fn data(pane: &Pane) -> Value {
         CellData::Slots { first, row_len, .. } => {
             json!({ "kind": "slots", "first": first.to_string(), "row": row_len.to_string(), "cell": cell })
         }
-        CellData::Offsets { chain, ranges } => {
+        CellData::Offsets { chain, ranges, .. } => {
             let offsets = chain.offsets_within(ranges);
             let row = offsets.len() / pane.rows.len();
             json!({ "kind": "offsets", "row": row, "cell": cell, "numbers": packed(&offsets, row) })

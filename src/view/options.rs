@@ -48,7 +48,7 @@ impl Options {
     }
 
     /// `reading`, with the element width that is given here, if one is.
-    pub(super) fn applied_to<'a>(&self, reading: &'a Reading) -> Cow<'a, Reading> {
+    pub(crate) fn applied_to<'a>(&self, reading: &'a Reading) -> Cow<'a, Reading> {
         let mut reading = Cow::Borrowed(reading);
         if self.element_bits.is_some() {
             reading.to_mut().element_bits = self.element_bits.map(|bits| bits.max(1));

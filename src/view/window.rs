@@ -26,6 +26,11 @@ impl Default for Window {
 }
 
 impl Window {
+    /// Whether it picks a part, rather than being the default.
+    pub(crate) fn is_given(&self) -> bool {
+        *self != Self::default()
+    }
+
     /// As it applies to the coordinates of `chain`, which at rank 1 are the columns of one row.
     pub(crate) fn on(&self, chain: &Chain) -> Self {
         match chain.rank() {

@@ -57,7 +57,7 @@ fn panel(pane: &Pane) -> Option<&[std::ops::Range<i64>]> {
 
 /// Marks each cell in which `other`, which has the same extent, gives some element another offset.
 fn mark_differences(pane: &mut Pane, other: &Chain) {
-    let CellData::Offsets { chain, ranges } = &pane.data else { return };
+    let CellData::Offsets { chain, ranges, .. } = &pane.data else { return };
     let [own, others] = [&**chain, other].map(|chain| chain.offsets_within(ranges));
     let (row_len, span) = (own.len() / pane.rows.len(), pane.columns.span);
     let [own, others] = [&own, &others]

@@ -38,7 +38,7 @@ pub(super) fn draft<'a>(
     options.window = options.window.on(&chain);
     let remark =
         crop.apply(&mut options, [height, ceil_div(width, vector)], further, chain.size())?;
-    let grid = Grid::logical(&chain, &options)?;
+    let grid = Arc::new(Grid::logical(&chain, &options)?);
     let painter = Painter::new(reading, options.color_by, false, vector)?;
     let Frame::Boxes { panels, blocks, .. } = &grid.frame else {
         unreachable!("the logical view has boxes")
@@ -63,7 +63,8 @@ pub(super) fn draft<'a>(
         let slice: String = place.iter().map(|at| format!(",{at}")).collect();
         let name = if rank > 2 { format!("{name} (_,_{slice})") } else { name.into() };
         let ranges = from_plane(rank, plane.clone(), place.iter().map(|&at| at..at + 1)).collect();
-        let data = CellData::Offsets { chain: Arc::clone(&chain), ranges };
+        let data =
+            CellData::Offsets { grid: grid.clone(), panel: index, chain: chain.clone(), ranges };
         Pane { place: [index / across, index % across], ..Pane::new(name, axes.clone(), data) }
     };
     let mut panes: Vec<_> = places.iter().enumerate().map(pane).collect();

@@ -22,9 +22,8 @@ impl Figure {
         let (slots, vector) = (reading.chain.slots()?, options.vector()?);
         let mut options = Options { element_bits: reading.element_bits, ..options.clone() };
         let ([mut width, group], len) = (options.shape()?, slots.end.saturating_sub(slots.start));
-        let is_free = options.output_shape.is_empty()
-            && options.window == Window::default()
-            && crop == Crop::NONE;
+        let is_free =
+            options.output_shape.is_empty() && !options.window.is_given() && crop == Crop::NONE;
         while is_free && len / width > TALL.max(2 * width / vector) {
             width *= 2;
         }

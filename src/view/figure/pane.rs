@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::threads::OwnerCells;
 use crate::layout::Chain;
-use crate::layout::index::{as_plane, from_plane};
 use crate::view::{Content, Grid};
 
 /// How many colours there are. Numbers past this take them again in turn.
@@ -82,8 +81,10 @@ pub(crate) enum CellData {
         first: i64,
         row_len: i64,
     },
-    /// A panel of the logical view: the coordinates that it covers on each axis.
+    /// A panel of the logical view, with the coordinates that it covers on each axis.
     Offsets {
+        grid: Arc<Grid>,
+        panel: usize,
         chain: Arc<Chain>,
         ranges: Vec<Range<i64>>,
     },
@@ -148,15 +149,7 @@ impl Pane {
         match &self.data {
             _ if row >= self.rows.len() || column >= self.columns.len() => None,
             CellData::Slots { grid, .. } => grid.cell(0, row, column),
-            CellData::Offsets { chain, ranges } => {
-                let ([rows, columns], panels) = as_plane(ranges, 0..1);
-                let (row, span) = (rows.start + row as i64, self.columns.span as i64);
-                let first = columns.start + column as i64 * span;
-                let plane = [row..row + 1, first..columns.end.min(first + span)];
-                let cell: Vec<_> =
-                    from_plane(chain.rank(), plane, panels.iter().cloned()).collect();
-                Some(Content::Offsets(chain.offsets_within(&cell)))
-            }
+            CellData::Offsets { grid, panel, .. } => grid.cell(*panel, row, column),
             CellData::Owners(cells) => {
                 let holders = |element| cells.owners.holders(element).collect();
                 Some(Content::Holders(cells.elements(row, column).map(holders).collect()))
