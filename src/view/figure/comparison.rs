@@ -7,6 +7,9 @@ use crate::layout::{Chain, Layout};
 use crate::notation::Reading;
 use crate::view::{ColorBy, Error, Options};
 
+/// About how many offsets are compared at a time: few enough to stay in the cache.
+const BAND: usize = 1 << 12;
+
 impl Figure {
     /// The logical views of two layouts, with the cells that differ marked.
     pub(crate) fn comparison(
@@ -58,13 +61,25 @@ fn panel(pane: &Pane) -> Option<&[std::ops::Range<i64>]> {
 /// Marks each cell in which `other`, which has the same extent, gives some element another offset.
 fn mark_differences(pane: &mut Pane, other: &Chain) {
     let CellData::Offsets { chain, ranges, .. } = &pane.data else { return };
-    let [own, others] = [&**chain, other].map(|chain| chain.offsets_within(ranges));
-    let (row_len, span) = (own.len() / pane.rows.len(), pane.columns.span);
-    let [own, others] = [&own, &others]
-        .map(|offsets| offsets.chunks(row_len).flat_map(move |row| row.chunks(span)));
-    for (look, (own, other)) in pane.looks.iter_mut().zip(own.zip(others)) {
-        if own != other {
-            look.mark = Mark::Picked;
+    let maps = [&**chain, other].map(|chain| chain.map_of(ranges));
+    let ([_, columns], _) = as_plane(ranges, 0..1);
+    let (row_len, span) = ((columns.end - columns.start) as usize, pane.columns.span);
+    let (mut rows, band_len) =
+        (pane.looks.chunks_mut(pane.columns.len()), BAND.next_multiple_of(row_len));
+    let len = pane.rows.len() * row_len;
+    for start in (0..len).step_by(band_len) {
+        let [own, others] = maps.each_ref().map(|map| {
+            let mut offsets = vec![0; band_len.min(len - start)];
+            map.fill(start as i64, &mut offsets);
+            offsets
+        });
+        for ((own, others), looks) in own.chunks(row_len).zip(others.chunks(row_len)).zip(&mut rows)
+        {
+            for ((own, others), look) in own.chunks(span).zip(others.chunks(span)).zip(looks) {
+                if own.iter().ne(others) {
+                    look.mark = Mark::Picked;
+                }
+            }
         }
     }
 }

@@ -49,10 +49,11 @@ pub(super) fn draft<'a>(
     }
 
     let (Window { rows, columns, .. }, rank) = (grid.window().clone(), chain.rank());
+    let column_axis = rank.min(2) - 1;
     let axes = [
         Axis::counting(if rank == 1 { "" } else { "axis 0" }, rows.clone(), 1)
             .in_blocks(rows, blocks[0]),
-        Axis::counting(&format!("axis {}", rank.min(2) - 1), columns.clone(), vector)
+        Axis::counting(&format!("axis {column_axis}"), columns.clone(), vector)
             .in_blocks(columns, blocks[1] / gcd(blocks[1], vector)),
     ];
     let across = (32 / axes[1].len()).clamp(1, 8);
@@ -69,17 +70,17 @@ pub(super) fn draft<'a>(
     };
     let mut panes: Vec<_> = places.iter().enumerate().map(pane).collect();
 
-    let (lowest, mut coordinate) = (grid.label.parts[0].origin, Vec::new());
+    let lowest = grid.label.parts[0].origin;
+    let in_panel = |place: Vec<i64>| from_plane(rank, [0, 0], place).collect::<Vec<_>>();
+    let mut coordinates: Vec<_> = places.into_iter().map(in_panel).collect();
     fill(&grid, &mut panes, |[panel, row, column], cell| {
-        let mut look = Look::new(None, Mark::Unused);
+        let (mut look, coordinate) =
+            (Look::new(None, Mark::Unused), &mut coordinates[panel as usize]);
+        // At rank 1 there is only the column, which takes the place of this.
+        coordinate[0] = row;
         for (value, column) in cell.values.iter().zip(column * vector..) {
-            coordinate.clear();
-            coordinate.extend(from_plane(
-                rank,
-                [row, column],
-                places[panel as usize].iter().copied(),
-            ));
-            look = look.with(&painter, &options, &coordinate, lowest + value);
+            coordinate[column_axis] = column;
+            look = look.with(&painter, &options, coordinate, lowest + value);
         }
         look
     });
