@@ -85,14 +85,14 @@ fn owners(cells: &OwnerCells, [rows, columns]: [usize; 2]) -> Value {
         held().for_each(|owner| group.push(owner.threads[0]));
         group.sort_unstable();
         group.dedup();
-        let (known, number) = (groups.0.len(), groups.number(&group));
+        let (known, number) = (groups.entries.len(), groups.number(&group));
         if number == known {
             teams.extend(held().map(|owner| (owner.threads[0], owner.threads)));
         }
         numbers.push(number as i64);
     }
     let (teams, numbers): (Vec<_>, _) = (teams.into_values().collect(), packed(&numbers, columns));
-    json!({ "kind": "owners", "teams": teams, "groups": groups.entries(), "numbers": numbers })
+    json!({ "kind": "owners", "teams": teams, "groups": groups.entries, "numbers": numbers })
 }
 
 /// `numbers` in blocks, each a first number and a pattern of distances from that. Layouts repeat
@@ -109,23 +109,28 @@ fn packed(numbers: &[i64], row_len: usize) -> Value {
         pattern.iter().for_each(|&distance| text.extend([" ", digits.format(distance)]));
         text.split_off(1)
     };
-    let patterns: Value = patterns.entries().iter().map(joined).collect();
+    let patterns: Value = patterns.entries.iter().map(joined).collect();
     json!({ "block": block, "firsts": firsts, "uses": uses, "patterns": patterns })
 }
 
 /// Lists, each numbered in the order in which it first came.
 #[derive(Default)]
-struct Dictionary(BTreeMap<Vec<i64>, usize>);
+struct Dictionary {
+    entries: Vec<Vec<i64>>,
+    numbers: BTreeMap<Vec<i64>, usize>,
+    latest: usize,
+}
 
 impl Dictionary {
     fn number(&mut self, list: &[i64]) -> usize {
-        let next = self.0.len();
-        self.0.get(list).copied().unwrap_or_else(|| *self.0.entry(list.into()).or_insert(next))
-    }
-
-    fn entries(self) -> Vec<Vec<i64>> {
-        let mut entries: Vec<_> = self.0.into_iter().collect();
-        entries.sort_unstable_by_key(|&(_, number)| number);
-        entries.into_iter().map(|(list, _)| list).collect()
+        // Layouts repeat, so a list is mostly the latest again, or the one that first followed it.
+        let is_at = |&number: &usize| self.entries.get(number).is_some_and(|it| it.iter().eq(list));
+        let guessed = [self.latest, self.latest + 1].into_iter().find(is_at);
+        self.latest = guessed.or_else(|| self.numbers.get(list).copied()).unwrap_or_else(|| {
+            self.numbers.insert(list.into(), self.entries.len());
+            self.entries.push(list.into());
+            self.entries.len() - 1
+        });
+        self.latest
     }
 }

@@ -1,6 +1,5 @@
 //! The threads view: each element naming the threads that hold it, and as which value.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use super::crop::ways_to_see_more;
@@ -182,37 +181,37 @@ pub(crate) fn spell_owners(text: &mut String, owners: &Owners, places: &[[i64; 2
     for (index, Owner { threads, value }) in
         shown.iter().flat_map(|&place| owners.at(place).take(MAX_OWNERS)).enumerate()
     {
-        text.push_str(if index == 0 { "T" } else { "; T" });
-        spell_threads(text, threads);
-        // Writing to a string cannot fail.
-        let _ = if more > 0 {
-            write!(text, " V{value}..{}", value + more)
-        } else {
-            write!(text, " V{value}")
-        };
+        spell_threads(text, if index == 0 { "T" } else { "; T" }, threads);
+        spell_range(text, " V", value, value + more);
     }
     let left_out: usize =
         shown.iter().map(|&place| owners.at(place).len().saturating_sub(MAX_OWNERS)).sum();
     if left_out > 0 {
-        let _ = write!(text, "; +{left_out}");
+        *text += &format!("; +{left_out}");
     }
 }
 
-/// `5`, `0,16`, `0..127`, `0..3,16..19`, or `0,32,..,224`.
-fn spell_threads(text: &mut String, threads: &[i64]) {
-    let _ = match *threads {
-        [first, second, _, _, .., last]
-            if second > first + 1
-                && threads.windows(2).all(|pair| pair[1] - pair[0] == second - first) =>
-        {
-            write!(text, "{first},{second},..,{last}")
+/// `before`, then `5`, `0,16`, `0..127`, `0..3,16..19`, or `0,32,..,224`.
+fn spell_threads(text: &mut String, before: &str, threads: &[i64]) {
+    if let [first, second, _, _, .., last] = *threads
+        && second > first + 1
+        && threads.windows(2).all(|pair| pair[1] - pair[0] == second - first)
+    {
+        for (before, thread) in [(before, first), (",", second), (",..,", last)] {
+            spell_range(text, before, thread, thread);
         }
-        _ => threads.chunk_by(|a, b| a + 1 == *b).enumerate().try_for_each(|(index, run)| {
-            text.push_str(if index == 0 { "" } else { "," });
-            match run {
-                [first, .., last] => write!(text, "{first}..{last}"),
-                _ => write!(text, "{}", run[0]),
-            }
-        }),
-    };
+        return;
+    }
+    for (index, run) in threads.chunk_by(|a, b| a + 1 == *b).enumerate() {
+        spell_range(text, if index == 0 { before } else { "," }, run[0], run[run.len() - 1]);
+    }
+}
+
+/// `before`, then `5` or `0..3`. This runs for every cell, and `write!` is much slower.
+fn spell_range(text: &mut String, before: &str, first: i64, last: i64) {
+    let mut digits = itoa::Buffer::new();
+    text.extend([before, digits.format(first)]);
+    if last > first {
+        text.extend(["..", digits.format(last)]);
+    }
 }
