@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::{Break, distinct_offsets, widest_vector};
-use crate::layout::laws::{elements, random_chain};
+use crate::layout::laws::{cases, elements, random_chain};
 
 #[test]
 fn distinct_offsets_are_counted_exactly() {
@@ -19,7 +19,7 @@ fn distinct_offsets_are_counted_exactly() {
 #[test]
 fn the_widest_vector_works_and_no_wider_one_does() {
     let (mut rng, mut wide) = (Rng::with_seed(42), 0);
-    for _ in 0..4000 {
+    for _ in 0..cases(4000) {
         let (chain, base) = (random_chain(&mut rng), rng.i64(0..3) * 2);
         let breaks_at = |coordinate: &[i64], axis: usize, width: i64| {
             let (mut first, step) = (coordinate.to_vec(), coordinate[axis] % width);
@@ -39,5 +39,5 @@ fn the_widest_vector_works_and_no_wider_one_does() {
         }
         wide += usize::from(vector.elements > 1);
     }
-    assert!(wide > 300, "{wide}");
+    assert!(wide > cases(300), "{wide}");
 }

@@ -7,6 +7,16 @@ use ndarray::Dimension;
 
 use super::{Chain, Collisions, Inverse, Layout, Mode, Slots, Stage, Swizzle};
 
+/// A slow law tries one in so many of its cases. With `ALL_CASES` set, as in `.ci/run`, it tries all.
+pub(crate) fn thinning() -> usize {
+    if std::env::var_os("ALL_CASES").is_some() { 1 } else { 5 }
+}
+
+/// How many of `all` cases are tried.
+pub(crate) fn cases(all: usize) -> usize {
+    all / thinning()
+}
+
 /// Flat modes whose strides nest if `nests`, in any order and either direction, with gaps.
 fn modes(rng: &mut Rng, count: usize, nests: bool) -> Vec<Mode> {
     let mut reach = 0;
@@ -58,7 +68,7 @@ pub(crate) fn random_chain(rng: &mut Rng) -> Chain {
 
 fn chains() -> impl Iterator<Item = Chain> {
     let mut rng = Rng::with_seed(7);
-    (0..3000).map(move |_| random_chain(&mut rng))
+    (0..cases(3000)).map(move |_| random_chain(&mut rng))
 }
 
 /// Every coordinate with its offset, last axis fastest, by the definition.
@@ -139,7 +149,10 @@ fn all_inverses_undo_the_layout() {
         }
         direct += usize::from(chain.strides_nest());
     }
-    assert!((1500..2900).contains(&direct), "both kinds must be tried, and {direct} were direct");
+    assert!(
+        (cases(1500)..cases(2900)).contains(&direct),
+        "both kinds must be tried, and {direct} were direct"
+    );
 }
 
 #[test]
@@ -222,7 +235,7 @@ fn simplifying_keeps_the_offsets_and_adds_no_stage() {
         assert!(simple.outer().len() <= chain.outer().len());
         shorter += usize::from(simple.outer().len() < chain.outer().len());
     }
-    assert!(shorter > 500, "{shorter}");
+    assert!(shorter > cases(500), "{shorter}");
 }
 
 #[test]
@@ -247,7 +260,7 @@ fn the_first_difference_is_the_first() {
 #[test]
 fn a_large_relayout_puts_each_element_in_its_place() {
     let mut rng = Rng::with_seed(12);
-    for _ in 0..60 {
+    for _ in 0..cases(60) {
         let [rows, columns, run] =
             [rng.i64(1..400), rng.i64(1..400), [1, 1, 2, 3, 4][rng.usize(..5)]];
         let mut chain = |is_turned: bool| {

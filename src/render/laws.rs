@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::json::{Json, json};
 use super::{csv, plain};
-use crate::layout::laws::{elements, random_chain};
+use crate::layout::laws::{cases, elements, random_chain};
 use crate::view::{Options, Window};
 use crate::{Chain, Grid};
 
@@ -161,7 +161,7 @@ fn random_options(rng: &mut Rng) -> Options {
 #[test]
 fn views_agree_with_the_definition() {
     let mut rng = Rng::with_seed(11);
-    for _ in 0..1500 {
+    for _ in 0..cases(1500) {
         let (chain, options) = (random_chain(&mut rng), random_options(&mut rng));
         check_memory(&chain, &options);
         check_logical(&chain, &options);
@@ -176,7 +176,6 @@ fn rows_longer_than_a_band_are_whole() {
         for (vectorize, columns) in [(1, 0..i64::MAX), (3, 0..i64::MAX), (1, 7..16_999)] {
             let options = Options {
                 output_shape: vec![width, 2],
-
                 vectorize,
                 window: Window { columns, ..Window::default() },
                 ..Options::default()

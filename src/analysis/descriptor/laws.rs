@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
+use crate::layout::laws::cases;
 use crate::layout::{Grouping, Layout, Tiler};
 
 /// A tiling of a random mode's atom, sometimes with one stride spoilt.
@@ -71,7 +72,7 @@ fn a_legal_operand_is_read_where_its_layout_puts_it() {
 #[test]
 fn a_box_fills_the_buffer_however_its_modes_are_grouped() {
     let (mut rng, mut legal) = (Rng::with_seed(12), 0);
-    for _ in 0..400 {
+    for _ in 0..cases(400) {
         let buffer = random_buffer(&mut rng);
         let Ok(descriptor) = verdict(&buffer, Instruction::Tma) else { continue };
         let Fields::Tma { extent, boxes } = &descriptor.fields else { panic!("not TMA's") };
@@ -89,5 +90,5 @@ fn a_box_fills_the_buffer_however_its_modes_are_grouped() {
             legal += 1;
         }
     }
-    assert!(legal > 150, "{legal}");
+    assert!(legal > cases(150), "{legal}");
 }

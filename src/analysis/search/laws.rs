@@ -5,6 +5,7 @@ use fastrand::Rng;
 use super::*;
 use crate::Reader;
 use crate::analysis::banks::Arch;
+use crate::layout::laws::{cases, thinning};
 use crate::thread::{Direction, Pattern};
 
 /// One instruction whose lanes vary randomly chosen bits of a vector's index.
@@ -19,7 +20,7 @@ fn bit_aligned(rng: &mut Rng, direction: Direction, bytes: i64, vectors: i64) ->
 #[test]
 fn two_bit_aligned_accesses_of_one_width_are_always_solved() {
     let (mut rng, mut changes) = (Rng::with_seed(7), BTreeSet::new());
-    for _ in 0..300 {
+    for _ in 0..cases(300) {
         let (bytes, words) = (4 << rng.u32(0..3), 1 << rng.u32(9..14));
         let accesses = [Direction::Write, Direction::Read]
             .map(|way| bit_aligned(&mut rng, way, bytes, words * 4 / bytes));
@@ -34,7 +35,7 @@ fn two_bit_aligned_accesses_of_one_width_are_always_solved() {
 #[test]
 fn candidates_read_back_keep_elements_apart_and_cost_what_they_claim() {
     let mut rng = Rng::with_seed(8);
-    for _ in 0..150 {
+    for _ in 0..cases(150) {
         let (rows, columns, bits) = (rng.i64(1..40), 8 * rng.i64(1..12), 16 << rng.u32(0..2));
         let chain = Layout::new([rows, columns], [columns + 8 * rng.i64(0..2), 1]).unwrap().into();
         let buffer = Buffer { arch: rng.choice(Arch::ALL).unwrap(), ..Buffer::new(chain, bits) };
@@ -109,9 +110,8 @@ fn a_store_costs_the_busiest_bank_of_each_phase() {
 #[test]
 fn no_candidate_reaches_past_what_cute_would_allocate() {
     let mut swizzled = 0;
-    for (rows, columns, bits) in
-        (2..14).flat_map(|r| (2..36).flat_map(move |c| [16, 32].map(|b| (r, c, b))))
-    {
+    let tiles = (2..14).flat_map(|r| (2..36).flat_map(move |c| [16, 32].map(|b| (r, c, b))));
+    for (rows, columns, bits) in tiles.step_by(thinning()) {
         let bytes = i64::from(bits / 8);
         let accesses = [
             Access::new(Direction::Write, Pattern::Rows { bytes, lanes: None }),
@@ -126,5 +126,5 @@ fn no_candidate_reaches_past_what_cute_would_allocate() {
             swizzled += usize::from(!chain.outer().is_empty());
         }
     }
-    assert!(swizzled > 100, "{swizzled}");
+    assert!(swizzled > cases(100), "{swizzled}");
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::{Coordinate, Grouping, Tiler};
-use crate::layout::laws::random_chain;
+use crate::layout::laws::{cases, random_chain};
 use crate::layout::{Chain, Error, Layout};
 
 /// A nested layout. Its strides are compact in some order, with gaps, or anything at all.
@@ -32,7 +32,7 @@ fn random(rng: &mut Rng) -> Layout {
 
 fn pairs() -> impl Iterator<Item = (Layout, Layout)> {
     let mut rng = Rng::with_seed(21);
-    (0..20_000).map(move |_| (random(&mut rng), random(&mut rng)))
+    (0..cases(20_000)).map(move |_| (random(&mut rng), random(&mut rng)))
 }
 
 fn values(layout: &Layout) -> Vec<i64> {
@@ -92,7 +92,7 @@ fn check_composition(result: Result<Layout, Error>, a: &Layout, b: &Layout) -> b
 #[test]
 fn a_composition_is_right_and_is_refused_only_if_no_layout_fits() {
     let accepted = pairs().filter(|(a, b)| check_composition(a.compose(b), a, b)).count();
-    assert!((5000..15_000).contains(&accepted), "{accepted}");
+    assert!((cases(5000)..cases(15_000)).contains(&accepted), "{accepted}");
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn coalescing_flattening_and_filtering() {
 /// Asserts that an operation was accepted often enough for its law to have been tested.
 #[track_caller]
 fn assert_often<const N: usize>(accepted: [usize; N], least: usize) {
-    assert!(accepted.iter().all(|&count| count >= least), "{accepted:?}");
+    assert!(accepted.iter().all(|&count| count >= cases(least)), "{accepted:?}");
 }
 
 #[test]
