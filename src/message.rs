@@ -11,6 +11,7 @@ pub enum Setting {
     At,
     Base,
     Block,
+    Bound,
     Color,
     ColorBy,
     Define,

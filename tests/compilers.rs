@@ -81,7 +81,9 @@ impl Writer {
         ];
         const MEMBERS: [&str; 3] =
             ["", "static constexpr $t a = $e;", "static constexpr int b = $e;"];
-        const BODY: [&str; 12] = [
+        const BODY: [&str; 14] = [
+            "$n = pad<$d % 3> + pick<$d % 4>();",
+            "$n > $d ? $n = $d : $n = $d;",
             "$n = $e;",
             "$n += $e;",
             "{ $t z = $e; $n = z; }",
@@ -103,6 +105,8 @@ impl Writer {
              struct Plain : Base {{ {own} static constexpr long y = $e; }};
              template <int N> struct Sized {{ static constexpr int b = N; }};
              template <int N, int K = N + $d> struct Derived : Sized<K> {{ {other} static constexpr long y = $e + K; }};
+             template <int N> constexpr int pad = $d; template <> constexpr int pad<2> = $d;
+             template <int N> constexpr int pick() {{ return N; }} template <> constexpr int pick<3>() {{ return $d; }}
              namespace inner {{ constexpr $t $n = $d; constexpr long y = $e; }}
              constexpr $t helper($t $n) {{ return $e; }}
              long answer() {{ $t a = $d; $t b = $d; $t c = $d;\n"

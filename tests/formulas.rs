@@ -49,6 +49,11 @@ fn a_subscript_is_an_access() {
         ("*(float2*)&tile[threadIdx.x / 8][threadIdx.x % 8 * 4]", "", [8, 1, 2]),
         ("reinterpret_cast<float4*>(&tile[threadIdx.x][0])[0]", "", [16, 1, 8]),
         ("lanes(tile[threadIdx.x][4 * j], 16, j=0..7)", "", [16, 8, 8]),
+        ("tile[threadIdx.x - 16 < 4 ? threadIdx.x : 0][0]", "", [4, 1, 5]),
+        ("if (threadIdx.x<2) tile[threadIdx.x][0]", "", [4, 1, 2]),
+        ("out[0] = tile[threadIdx.x][0];", "", [4, 1, 32]),
+        ("tile[x][k], k=0..3", "--define=x=threadIdx.x", [4, 4, 32]),
+        ("tile[x][k], k=(0,8)", "--define=x=threadIdx.x", [4, 2, 32]),
         ("local_partition(sA, Layout<Shape<_4,_8>>{}, threadIdx.x)", "", [4, 32, 4]),
     ] {
         let cost = &json(&format!("{TILE} --read='{access}' {options}"))["accesses"][0];
@@ -76,4 +81,19 @@ fn a_subscript_that_could_be_miscounted_is_refused_or_remarked_on() {
         let counted = run(&format!("{TILE} --read='{access}'"));
         assert!(counted.status == Some(0) && counted.stderr.contains(words), "{access}");
     }
+}
+
+#[test]
+fn an_access_belongs_to_its_own_array_and_statement() {
+    let ways = |line: &str| json(line)["accesses"][0]["ways"].clone();
+    let flat = "banks '__shared__ float s[1024];'";
+    assert_eq!(ways(&format!("{flat} --write='s[2 * threadIdx.x] = in[threadIdx.x];'")), 2);
+    assert_eq!(ways(&format!("{flat} --read='*(uint4*)(s + threadIdx.x * 16)'")), 4);
+    refuses(
+        "banks '__shared__ float a[64]; __shared__ half b[64];' --read='a[threadIdx.x]'",
+        &["32-bit"],
+    );
+    let kernel =
+        "void k() { __shared__ float s[32][32]; int r = threadIdx.x; s[r][0] = 1; r = 0; }";
+    refuses(&format!("banks '{kernel}' --write='s[r][threadIdx.x]'"), &["another value"]);
 }

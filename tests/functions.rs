@@ -67,7 +67,12 @@ fn a_cotiled_copy_takes_the_offsets_that_it_was_given() {
 fn a_macro_adds_to_the_shapes_of_wgmma() {
     let shape =
         "eval 'GMMA::ss_op_selector<half_t, half_t, float, Shape<_64,Int<176>,_64>>().shape_mnk'";
-    assert_eq!(tilescope(shape), "(64,16,16)\n");
+    let unsaid = crate::support::run(shape);
+    assert!(
+        unsaid.stdout == "(64,16,16)\n" && unsaid.stderr.contains("but 176"),
+        "{}",
+        unsaid.stderr
+    );
     let extended = format!("{shape} --define=CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED=1");
     assert_eq!(tilescope(&extended), "(64,176,16)\n");
 }

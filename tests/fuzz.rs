@@ -50,8 +50,9 @@ fn fuzz(
     check: impl Fn(&str, &mut Rng) -> Option<()>,
 ) {
     let (mut rng, names): (_, Vec<_>) = (Rng::with_seed(31), names.split_whitespace().collect());
+    let usual = if std::env::var_os("ALL_CASES").is_some() { 20_000 } else { 5_000 };
     let (count, mut sound) =
-        (std::env::var("FUZZ").map_or(20_000, |count| count.parse().unwrap()) / thinning, 0);
+        (std::env::var("FUZZ").map_or(usual, |count| count.parse().unwrap()) / thinning, 0);
     for _ in 0..count {
         let text = mutant(&mut rng, seeds, &names);
         let outcome = catch_unwind(AssertUnwindSafe(|| check(&text, &mut rng)));
@@ -65,10 +66,10 @@ fn expressions() {
     const NAMES: &str = "size cosize rank depth shape stride get layout select take group append prepend slice slice_ crd2idx idx2crd \
         compose with_shape coalesce flatten filter complement left_inverse right_inverse upcast downcast recast_layout tile_to_shape \
         zipped_divide raked_product make_tensor memref ptr crop transpose make_layout make_ordered_layout make_layout_like ceil_div \
-        product_each max gcd argmax RowMajor AffineRankN TensorOpMultiplicand Layout_K_Atom Sw S layout_a layout_b _ half_t";
+        product_each max gcd argmax RowMajor AffineRankN TensorOpMultiplicand Layout_K_Atom Sw S layout_a layout_b _ half_t E coshape make_identity_tensor domain_offset";
     let (pasted, algebra) =
         (include_str!("fixtures/pasted.tsv"), include_str!("fixtures/algebra.tsv"));
-    let seeds: Vec<_> = [pasted, pasted, algebra]
+    let seeds: Vec<_> = [pasted, pasted, algebra, include_str!("fixtures/basis.tsv")]
         .into_iter()
         .flat_map(rows)
         .map(|row| row[0].replace("\\n", "\n"))

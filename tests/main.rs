@@ -3,6 +3,7 @@
 
 mod architecture;
 mod banks;
+mod basis;
 mod command_line;
 mod compilers;
 mod cutlass;

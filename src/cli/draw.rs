@@ -54,6 +54,10 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
         "give the offset of the element at this coordinate, or the threads that hold it",
     ))?;
     options.at = at.map(|at| at.into_iter().map(|Bracketed(place)| place).collect());
+    options.bound = sizes(cmd.get_list((
+        "bound",
+        "for an identity tensor: the extent of the real tensor; coordinates outside it are marked",
+    ))?);
     options.output_shape = sizes(shape).unwrap_or_default();
     let wants_version = cmd.check_flag(("version", "print the version"))?;
     let words = cmd.finish()?;

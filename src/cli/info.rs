@@ -24,7 +24,12 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let [text] = input::texts(cmd.finish()?, "one layout")?;
 
     let layout = query::Subject::read(&text, &input.reader()?)?;
-    let report = progress::timed(|| query::info(layout))?;
-    destination.write_report(&report, &report.notes)?;
+    if layout.reading.coordinates.is_some() {
+        let report = query::reach(layout)?;
+        destination.write_report(&report, &report.notes)?;
+    } else {
+        let report = progress::timed(|| query::info(layout))?;
+        destination.write_report(&report, &report.notes)?;
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -44,8 +44,10 @@ impl Expansion {
     fn arguments(&mut self, args: Vec<(OsString, Origin)>) -> Result<()> {
         let mut args = args.into_iter().peekable();
         while let Some((arg, origin)) = args.next() {
+            // A text of several lines is no path, though it may start with a Python decorator.
+            let response_file = arg.to_str().and_then(|arg| arg.strip_prefix('@'));
             let response_file =
-                arg.to_str().and_then(|arg| arg.strip_prefix('@')).filter(|path| !path.is_empty());
+                response_file.filter(|path| !path.is_empty() && !path.contains('\n'));
             if self.is_past_dashes {
                 self.tokens.push(Token::Literal { text: arg, origin });
             } else if arg == "--" {

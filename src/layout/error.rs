@@ -54,6 +54,16 @@ pub enum Error {
     KeptModeNotAPair,
     #[error("this cannot be decided: the layouts are too irregular and too large")]
     Undecided,
+    #[error("a basis stride is limited to 64 places in a tuple, and a coordinate to 64 numbers")]
+    TooManyAxes,
+    #[error(
+        "a number cannot be added to a tuple: beside a basis such as 1@0, a plain stride must be 0"
+    )]
+    NumberAndTuple,
+    #[error(
+        "the result has no basis strides: one of its steps would move along several axes at once"
+    )]
+    NoBasis,
     #[error("the extents differ: {0} and {1}")]
     ExtentsDiffer(IntTuple, IntTuple),
     #[error("the layout needs room for {needed} elements, and the slice has {len}")]

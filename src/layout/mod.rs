@@ -5,6 +5,7 @@
 //! memory, so each offset names one.
 
 mod algebra;
+pub(crate) mod basis;
 mod bounds;
 mod chain;
 mod difference;
@@ -29,6 +30,7 @@ mod swizzle;
 mod table;
 
 pub use algebra::{Coordinate, Grouping, Tiler};
+pub use basis::{Coordinates, Path};
 pub use chain::{Chain, Stage};
 pub use error::Error;
 pub use int_tuple::IntTuple;

@@ -107,6 +107,13 @@ impl<'a> Context<'a> {
         Ok(self.tile.insert(reading).clone())
     }
 
+    /// The same, or a layout that gives [coordinates](Reading::coordinates).
+    pub fn any_layout(&mut self, text: &str) -> Result<Reading, Error> {
+        self.read(text, Wanted::Layout, false, |this, _, value, scope| {
+            this.finish_any(value, scope)
+        })
+    }
+
     /// The access that `text` describes, in warps of `arch`.
     pub fn access(
         &mut self,
@@ -118,6 +125,7 @@ impl<'a> Context<'a> {
         this.access = Some(Use {
             tile: self.tile.clone(),
             warp: arch.lanes() as i64,
+            direction,
             bytes: None,
             loops: Vec::new(),
         });

@@ -29,10 +29,6 @@ pub enum ErrorKind {
     #[error("{0}")]
     Limit(&'static str),
     #[error(
-        "basis strides such as `1@0`, which TMA and identity tensors have, give coordinates and not offsets, so they cannot be read"
-    )]
-    Basis,
-    #[error(
         "this `//` could be a C++ comment or Python's division; write `#` for a comment or `/` to divide"
     )]
     Slashes,

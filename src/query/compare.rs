@@ -72,7 +72,9 @@ pub fn compare(
         unused,
         ignores_window: false,
     };
-    if pairs.is_empty() {
+    if comparison.readings.iter().any(|reading| reading.coordinates.is_some()) {
+        comparison.decide_by_axis()?;
+    } else if pairs.is_empty() {
         comparison.decide(None)?;
     }
     // Of two MMAs or copies, the first operand that differs stands for them; if none does, the last.
@@ -158,6 +160,31 @@ impl Comparison {
         Ok(())
     }
 
+    /// Layouts that give coordinates are equal if each number of those is.
+    fn decide_by_axis(&mut self) -> Result<(), Error> {
+        let [Some(a), Some(b)] = self.readings.each_ref().map(|it| it.coordinates.clone()) else {
+            return Err(Error::request(
+                "one layout gives coordinates and the other offsets, so they cannot be compared",
+            ));
+        };
+        let mut paths: Vec<_> = a.axes().chain(b.axes()).map(|(path, _)| path).collect();
+        paths.sort_unstable();
+        for path in paths {
+            [self.readings[0].chain, self.readings[1].chain] = [a.axis(path)?, b.axis(path)?];
+            self.decide(None)?;
+            if let Some(at) = &self.coordinate {
+                let in_b = self.readings[0].chain.same_index(at, &self.readings[1].chain);
+                let (at, first, second) = (IntTuple::from(&at[..]), a.at(at)?, b.at(&in_b)?);
+                (self.mismatch, self.offsets) =
+                    (Some(format!("at {at}, A gives {first} and B gives {second}")), None);
+            }
+            if !self.equal {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn has_window(&self) -> bool {
         self.options.window.is_given()
     }
@@ -177,6 +204,11 @@ impl Comparison {
     }
 
     fn figure_for(&self, target: Target) -> Result<Figure, Error> {
+        if self.readings[0].coordinates.is_some() {
+            return Err(Error::request(
+                "a comparison of coordinates has no picture; write it as plain text or JSON",
+            ));
+        }
         let (mut options, crop) = (self.options.clone(), target.crop());
         if let Some(at) = self.coordinate.as_ref().filter(|_| self.is_alike() && !self.has_window())
         {
@@ -190,7 +222,8 @@ impl Comparison {
     /// The verdict as text or JSON, or the figure in any format that shows one.
     pub fn prepare(&self, target: impl Into<Target>) -> Result<Output<'_>, Error> {
         let (target, options) = (target.into(), &self.options);
-        let is_figure = target.format.shows_figures();
+        let is_figure = target.format.shows_figures()
+            && (target.format.is_picture() || self.readings[0].coordinates.is_none());
         let output = if is_figure {
             Document::of_figure(self.figure_for(target)?, target)?.into()
         } else if self.ignores_window {

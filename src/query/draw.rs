@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::idle::Idle;
 use super::output::collision_note;
 use super::prose::one_line;
+use super::reach::Listed;
 use super::{Location, Output, Subject, json};
 use crate::Error;
 use crate::gpu::Dtype;
@@ -46,7 +47,7 @@ pub fn draw(
     subject.reading = options.applied_to(&subject.reading).into_owned();
     let reading = &subject.reading;
     let (is_view_given, view) = (view.is_some(), choose(view, reading, &options)?);
-    let locate = |at: &Vec<i64>| Location::of(reading, at, view != View::Threads);
+    let locate = |at: &Vec<i64>| Location::of(reading, at, view != View::Threads, &options);
     let location = options.at.as_ref().map(locate).transpose()?;
     Ok(Picture { view, location, notes: reading.notes.clone(), subject, options, is_view_given })
 }
@@ -61,6 +62,13 @@ fn choose(asked: Option<View>, reading: &Reading, options: &Options) -> Result<V
         _ => View::Threads,
     });
     let problem = match (view, operands) {
+        (View::Memory, _) if reading.coordinates.is_some() => {
+            Message::from(crate::view::Error::NoMemory.to_string())
+        }
+        _ if options.bound.is_some() && reading.coordinates.is_none() => message!(
+            Setting::Bound,
+            " needs a layout that gives coordinates, such as a part of make_identity_tensor(…)"
+        ),
         (View::Logical | View::Threads, _) if has_shape => message!(
             Setting::OutputShape,
             " applies only to the memory view, so it cannot go with another ",
@@ -131,7 +139,9 @@ impl Picture {
 
     fn data(&self) -> Result<Document, Error> {
         let (reading, options) = (&self.subject.reading, &self.options);
-        if self.view != View::Threads {
+        if let Some(coordinates) = &reading.coordinates {
+            return Ok(Document::of_text(json(&Listed::of(&self.subject, coordinates, options)?)));
+        } else if self.view != View::Threads {
             return Ok(Document::of_offsets(reading.clone().into_cute().chain, &options.window)?);
         } else if options.window.is_given() {
             return Err(Error::request(message!(
@@ -184,7 +194,8 @@ impl Picture {
         let is_answer = self.answer(format).is_some();
         let is_grid = !is_answer && format != Format::Json;
         let is_figure = is_grid && format.shows_figures();
-        let has_bytes = (is_answer || is_figure) && *view != View::Threads;
+        let has_bytes =
+            (is_answer || is_figure) && *view != View::Threads && reading.coordinates.is_none();
         let sets_width = is_grid && *view == View::Memory && !has_shape;
         let has_addresses = has_bytes && reading.element_bits.is_some();
         let idle = Idle::default()

@@ -6,7 +6,7 @@ use crate::Message;
 use crate::analysis::Change;
 use crate::analysis::descriptor::{Fields, Illegal, Verdict};
 use crate::gpu::{Arch, HardwareMode, Instruction, Major, Space};
-use crate::layout::{Chain, Swizzle};
+use crate::layout::{Chain, Coordinates, Swizzle};
 use crate::notation::Value;
 
 /// A report as the command writes it: on one line, with its keys sorted.
@@ -28,7 +28,7 @@ macro_rules! serialize_as_text {
         }
     )*};
 }
-serialize_as_text!(Arch, Chain, Change, Illegal, Major, Message, Swizzle, Value);
+serialize_as_text!(Arch, Chain, Change, Coordinates, Illegal, Major, Message, Swizzle, Value);
 
 impl Serialize for HardwareMode {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {

@@ -44,6 +44,13 @@ pub enum Found {
         /// Its bank, if the element type is known.
         bank: Option<i64>,
     },
+    /// In another tensor, if the layout has basis strides.
+    Coordinate {
+        /// Its numbers, without their nesting.
+        coordinate: Vec<i64>,
+        /// Whether it is inside the bound, if one was given.
+        inside: Option<bool>,
+    },
     /// With the threads of an MMA or a copy.
     Threads {
         /// For each operand whose tile has that coordinate.
@@ -76,7 +83,7 @@ fn by_operand<S: Serializer>(owners: &[Holders], out: S) -> Result<S::Ok, S::Err
 pub fn locate(layout: impl Into<Subject>, at: &[i64]) -> Result<Location, Error> {
     let Subject { reading, unused, .. } = layout.into();
     let in_memory = reading.operands.is_empty();
-    let mut location = Location::of(&reading, at, in_memory)?;
+    let mut location = Location::of(&reading, at, in_memory, &view::Options::default())?;
     let idle =
         Idle::default().unused(unused, in_memory, in_memory && reading.element_bits.is_some());
     location.notes = reading.notes.into_iter().chain(idle.note("this answer")).collect();
@@ -84,8 +91,18 @@ pub fn locate(layout: impl Into<Subject>, at: &[i64]) -> Result<Location, Error>
 }
 
 impl Location {
-    pub(super) fn of(reading: &Reading, at: &[i64], in_memory: bool) -> Result<Self, Error> {
-        let found = if in_memory {
+    pub(super) fn of(
+        reading: &Reading,
+        at: &[i64],
+        in_memory: bool,
+        options: &view::Options,
+    ) -> Result<Self, Error> {
+        let found = if let Some(coordinates) = &reading.coordinates {
+            let coordinate = coordinates.at(at)?.leaves();
+            let inside =
+                options.bound_of(coordinates)?.map(|bound| view::is_inside(&coordinate, bound));
+            Found::Coordinate { coordinate, inside }
+        } else if in_memory {
             let offset = reading.chain.offset(at)?;
             let (byte, bank) = view::address(reading, offset).unzip();
             Found::Memory { offset, byte, bank }
@@ -133,6 +150,12 @@ impl fmt::Display for Location {
                 write!(f, "{at} is at offset {offset}, byte {byte}, bank {bank}")
             }
             Found::Memory { offset, .. } => write!(f, "{at} is at offset {offset}"),
+            Found::Coordinate { coordinate, inside } => {
+                let side = inside.map_or("", |inside| {
+                    if inside { ", inside the bound" } else { ", outside the bound" }
+                });
+                write!(f, "{at} gives the coordinate {}{side}", IntTuple::from(&coordinate[..]))
+            }
             Found::Threads { owners } => {
                 let line = |Holders { operand, holders, label }: &Holders| {
                     let who = if holders.is_empty() { "no thread" } else { label };

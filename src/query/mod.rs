@@ -6,6 +6,7 @@
 //! | [`locate`] | [`Location`] | where is this element, or which threads hold it? |
 //! | [`eval`] | [`Evaluated`] | what does this expression of CuTe's algebra give? |
 //! | [`info`] | [`Info`] | how large is it, how wide a vector does it allow, can TMA use it? |
+//! | [`reach`] | [`Reach`] | which coordinates does this identity tensor or TMA tensor give? |
 //! | [`compare`] | [`Comparison`] | are these two layouts the same? |
 //! | [`banks`] | [`BankReport`] | do these accesses conflict? |
 //! | [`swizzle`] | [`SwizzleReport`] | which layout would remove the conflicts? |
@@ -39,6 +40,7 @@ mod locate;
 mod members;
 mod output;
 mod prose;
+mod reach;
 mod subject;
 mod swizzle;
 mod tile_use;
@@ -53,6 +55,7 @@ pub use list::{Family, Listed, Listing, list};
 pub use locate::{Found, Holders, Location, locate};
 pub use members::{Members, Offered, members};
 pub use output::Output;
+pub use reach::{Reach, reach};
 pub use subject::Subject;
 pub use swizzle::{Proposal, SwizzleReport, swizzle};
 pub use tile_use::{TileSpec, TileUse};

@@ -41,7 +41,7 @@ impl Subject {
     /// Several layouts. Each can use the constants that those before it define.
     pub fn read_all<const N: usize>(texts: [&str; N], reader: &Reader) -> Result<[Self; N], Error> {
         let mut context = reader.context()?;
-        let readings = texts.iter().map(|text| context.layout(text));
+        let readings = texts.iter().map(|text| context.any_layout(text));
         let mut readings = readings.collect::<Result<Vec<_>, _>>()?;
         let (unused, notes) = (Unused::of(reader, context.consulted()), context.into_notes()?);
         if let Some(first) = readings.first_mut() {
@@ -66,6 +66,16 @@ impl Subject {
         };
         *chain = operand.stated().clone().into();
         Ok(self)
+    }
+
+    /// Itself, unless it gives coordinates. `advice` says what to do then.
+    pub(super) fn with_offsets(self, advice: &str) -> Result<Self, Error> {
+        match &self.reading.coordinates {
+            Some(it) => {
+                Err(Error::request(format!("{it:.80} gives coordinates and not offsets; {advice}")))
+            }
+            None => Ok(self),
+        }
     }
 
     /// What would keep its colliding elements apart.

@@ -70,6 +70,7 @@ fn data(pane: &Pane) -> Value {
             json!({ "kind": "offsets", "row": row, "cell": cell, "numbers": packed(&offsets, row) })
         }
         CellData::Owners(cells) => owners(cells, [pane.rows.len(), pane.columns.len()]),
+        CellData::Coordinates { .. } => json!({ "kind": "coordinates" }),
         CellData::Lanes(_) => json!({ "kind": "lanes" }),
     }
 }

@@ -1,14 +1,19 @@
 //! A figure as plain text and as CSV.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use super::side_by_side::{Block, Measure, measure, side_by_side};
 use crate::text::printable;
 use crate::view::{Figure, Look, Mark, Pane};
 
-/// Without colour, the cells that were not asked for give way to those that were.
-fn shown((text, look): (&str, Look)) -> &str {
-    if look.mark == Mark::Faded { "." } else { text }
+/// Without colour, the cells that were not asked for give way to those that were, and are `faded`.
+fn shown<'a>((text, look): (&'a str, Look), faded: &'a str) -> Cow<'a, str> {
+    match look.mark {
+        Mark::Faded => faded.into(),
+        Mark::Overhang => format!("~{text}").into(),
+        _ => text.into(),
+    }
 }
 
 /// Writes `figure` as boxed grids, like those of the logical view.
@@ -46,7 +51,8 @@ fn boxed(pane: &Pane, Measure { width, height, margin }: Measure) -> Block {
         rule.clone(),
     ];
     for (row, label) in pane.rows.labels.iter().enumerate() {
-        lines.push(line(label, '|', &mut pane.row(row).map(shown)));
+        let cells: Vec<_> = pane.row(row).map(|cell| shown(cell, ".")).collect();
+        lines.push(line(label, '|', &mut cells.iter().map(|cell| &**cell)));
         lines.extend(std::iter::repeat_n(spacer.clone(), 2 * height - 2).chain([rule.clone()]));
     }
     lines.iter_mut().for_each(|line| *line += &" ".repeat(whole - line.chars().count()));
@@ -64,12 +70,12 @@ pub fn csv_figure(figure: &Figure, out: impl Write) -> io::Result<()> {
         // A name may be the user's text, but cells are tilescope's own and have no quotes.
         let name = (figure.panes.len() > 1).then(|| pane.name.replace('"', "\"\""));
         for row in 0..pane.rows.len() {
-            let cells =
-                pane.row(row).map(|(text, look)| if look.mark == Mark::Faded { "" } else { text });
+            let cells = pane.row(row).map(|cell| shown(cell, ""));
             let fields: Vec<_> = name
                 .as_deref()
+                .map(Cow::from)
                 .into_iter()
-                .chain(cells.chain(std::iter::repeat("")).take(longest))
+                .chain(cells.chain(std::iter::repeat("".into())).take(longest))
                 .collect();
             writeln!(out, "\"{}\"", fields.join("\",\""))?;
         }

@@ -1,5 +1,6 @@
 //! What a cell stands for, apart from its text.
 
+use crate::layout::IntTuple;
 use crate::thread::Holder;
 
 /// The data behind one cell of a grid or a figure.
@@ -10,6 +11,8 @@ pub enum Content {
     Slots(Vec<Slot>),
     /// In the logical view: the offset of each of the cell's elements.
     Offsets(Vec<i64>),
+    /// In the logical view of a layout with basis strides: the coordinate that it gives.
+    Coordinate(IntTuple),
     /// In the threads view: who holds each of the cell's elements.
     Holders(Vec<Vec<Holder>>),
     /// In the banks view: the lane's byte address, if it lies in this column.

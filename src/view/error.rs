@@ -32,6 +32,9 @@ pub enum Error {
     TooLargeForTex,
     FigureAsJson,
     NeedsWidth,
+    BoundRank(usize),
+    VectorOfCoordinates,
+    NoMemory,
     ColorNotInView(ColorBy, &'static str),
     #[error(transparent)]
     Threads(#[from] thread::Error),
@@ -95,6 +98,9 @@ impl Error {
             Self::NeedsWidth => {
                 message!("colouring by bank needs the element type: add ", Dtype.to("f16"))
             }
+            Self::BoundRank(numbers) => message!(Setting::Bound, " needs a size for each number of a coordinate, and these have {numbers}"),
+            Self::VectorOfCoordinates => message!(Setting::Vectorize, " does not apply to a layout that gives coordinates"),
+            Self::NoMemory => "a layout with basis strides gives coordinates and not offsets, so it has only a logical view".into(),
             Self::ColorNotInView(by, view) => {
                 message!(Setting::ColorBy.to(by), " does not apply to the {view} view")
             }

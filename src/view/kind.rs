@@ -23,6 +23,7 @@ impl View {
     /// Its grid, if it has one that can be streamed.
     pub(crate) fn grid(self, reading: &Reading, options: &Options) -> Result<Option<Grid>, Error> {
         match self {
+            _ if reading.coordinates.is_some() => Ok(None),
             Self::Memory => Grid::memory(&reading.chain, options).map(Some),
             Self::Logical => Grid::logical(&reading.clone().into_cute().chain, options).map(Some),
             Self::Threads => Ok(None),
@@ -39,7 +40,9 @@ impl View {
     ) -> Result<Figure, Error> {
         match self {
             Self::Threads => Figure::cropped_threads(&reading.operands, options, crop),
-            _ if is_linked => Figure::both(reading, options, self == Self::Memory),
+            _ if is_linked && reading.coordinates.is_none() => {
+                Figure::both(reading, options, self == Self::Memory)
+            }
             Self::Memory => Figure::cropped_memory(reading, options, crop),
             Self::Logical => Figure::cropped_logical(reading, options, crop),
         }

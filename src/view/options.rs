@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Error, MAX_VECTOR, Window};
-use crate::layout::ceil_div;
+use crate::layout::{Coordinates, ceil_div};
 use crate::notation::Reading;
 
 /// How to draw a layout. Each field but `element_bits` is the command's option of that name.
@@ -25,6 +25,8 @@ pub struct Options {
     pub thread: Option<i64>,
     /// For a figure: a coordinate that is marked.
     pub at: Option<Vec<i64>>,
+    /// For a layout that gives coordinates: the extent that they must lie in. Any other is marked.
+    pub bound: Option<Vec<i64>>,
 }
 
 impl Default for Options {
@@ -37,6 +39,7 @@ impl Default for Options {
             color_by: None,
             thread: None,
             at: None,
+            bound: None,
         }
     }
 }
@@ -45,6 +48,15 @@ impl Options {
     pub(crate) fn vector(&self) -> Result<i64, Error> {
         let vector = self.vectorize;
         if (1..=MAX_VECTOR).contains(&vector) { Ok(vector) } else { Err(Error::Vector(vector)) }
+    }
+
+    /// The bound, if there is one, which must have a size for each number of a coordinate.
+    pub(crate) fn bound_of(&self, coordinates: &Coordinates) -> Result<Option<&[i64]>, Error> {
+        let numbers = coordinates.nested(std::iter::repeat(0)).leaves().len();
+        match self.bound.as_deref() {
+            Some(bound) if bound.len() != numbers => Err(Error::BoundRank(numbers)),
+            bound => Ok(bound),
+        }
     }
 
     /// `reading`, with the element width that is given here, if one is.

@@ -3,9 +3,9 @@
 use super::{Call, Function, constructor, entry, lazy, templated};
 use crate::gpu::Space;
 use crate::layout::{Chain, IntTuple, Layout, Swizzle};
+use crate::notation::Error;
 use crate::notation::eval::{Class, Evaluator, Pointer, Reading, Scope, Value, is_shape};
 use crate::notation::syntax::{Argument, Expr};
-use crate::notation::{Error, ErrorKind};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     constructor(&["Shape", "Stride", "Step", "Coord", "Tile"], &["..."], tuple),
@@ -49,9 +49,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
                 this.note(format!(
                     "`{text:.40}` is taken as a plain pointer, with no swizzle of its own"
                 ));
-                Pointer::default()
+                Value::Pointer(Pointer::default())
             });
-            values.push((first.keyword.as_deref(), Value::Pointer(pointer)));
+            values.push((first.keyword.as_deref(), pointer));
             rest = others;
         }
         values.extend(this.arguments(rest, true, scope)?);
@@ -80,7 +80,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
         &["value"],
         |call| Ok(call.value()),
     ),
-    constructor(&["ptr", "swizzle_ptr", "ViewEngine"], &["..."], |call| pointer(call.rest())),
+    constructor(&["ptr", "swizzle_ptr", "ViewEngine"], &["..."], |call| match &call.rest()[..] {
+        [origin @ Value::Point(_)] => Ok(origin.clone()),
+        parts => pointer(parts.into()),
+    }),
     constructor(&["smem_ptr"], &["..."], |call| pointer_into(Space::Shared, call)),
     constructor(&["gmem_ptr"], &["..."], |call| pointer_into(Space::Global, call)),
     constructor(&["rmem_ptr"], &["..."], |call| pointer_into(Space::Registers, call)),
@@ -88,7 +91,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     // C++ has `Tensor<Engine, Layout>`, and tensor-layouts `Tensor(layout, offset=3)`.
     constructor(&["Tensor"], &["engine", "layout|offset?"], |call| {
         let mut stages = call.rest();
-        stages.sort_by_key(|stage| matches!(stage, Value::Layout(_)));
+        stages.sort_by_key(|stage| matches!(stage, Value::Layout(_) | Value::Coordinates(_)));
         call.evaluator.chain(stages, call.scope)
     }),
     constructor(&["align"], &["bytes"], |_| Ok(Value::Word("align".into()))),
@@ -100,7 +103,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let layout = parts.split_off(parts.len() - 1);
         call.evaluator.chain([vec![pointer(parts)?], layout].concat(), call.scope)
     }),
-    constructor(&["E"], &["..."], |_| Err(ErrorKind::Basis.into())),
     entry(&["crop"], &["layout", "extent"], |call| {
         let (reading, extent) = (call.reading()?, call.value().ints()?);
         Ok(reading.map(|chain| chain.crop(&extent))?.into())
@@ -125,7 +127,7 @@ const MAKE_TENSOR: Function =
             };
             call.evaluator.chain(vec![pointer, layout], call.scope)
         }
-        pointer @ Value::Pointer(_) if call.arguments[0].is_some() => {
+        pointer @ (Value::Pointer(_) | Value::Point(_)) if call.arguments[0].is_some() => {
             let is_whole = call.arguments.get(1).is_none_or(Option::is_none);
             let layout = if is_whole { call.value() } else { make_layout(call)? };
             call.evaluator.chain(vec![pointer, layout], call.scope)
@@ -138,9 +140,11 @@ fn any_pointer(
     this: &mut Evaluator<'_>,
     expr: &Expr,
     scope: &Scope<'_>,
-) -> Result<Option<Pointer>, Error> {
+) -> Result<Option<Value>, Error> {
     match this.eval(expr, scope) {
-        Ok(Value::Pointer(pointer)) => Ok(Some(pointer)),
+        Ok(pointer @ (Value::Pointer(_) | Value::Point(_))) => Ok(Some(pointer)),
+        // The DSL takes a coordinate for a pointer.
+        Ok(origin @ Value::Tuple(_)) => Ok(Some(Value::Point(origin.point()?))),
         Err(error)
             if error.is_limit()
                 || scope.source.slice(expr.span).to_lowercase().contains("swizzle") =>
@@ -161,10 +165,8 @@ fn made_pointer(
 ) -> Result<Value, Error> {
     let address =
         arguments.first().map(|address| any_pointer(this, &address.value, scope)).transpose()?;
-    let mut parts = vec![Value::Pointer(Pointer {
-        space: Some(space),
-        ..address.flatten().unwrap_or_default()
-    })];
+    let mut parts = vec![Value::Pointer(Pointer { space: Some(space), ..Pointer::default() })];
+    parts.extend(address.flatten());
     parts.extend(this.each(template, scope)?);
     parts.extend(
         this.arguments(arguments.get(1..).unwrap_or_default(), false, scope)?
@@ -195,10 +197,13 @@ fn make_layout(call: &mut Call<'_, '_>) -> Result<Value, Error> {
             let shape = call.evaluator.shape(sizes)?;
             Reading::packed(Layout::ordered(&shape, &order(word.clone(), &shape)?)?, sizes)
         }
-        [shape, stride] if is_shape(shape) => Reading::strided(
-            Layout::new(call.evaluator.shape(shape)?, call.evaluator.stride(stride)?)?,
-            stride,
-        ),
+        [shape, stride] if is_shape(shape) => {
+            let shape = call.evaluator.shape(shape)?;
+            if let Some(coordinates) = call.evaluator.with_stride(shape.clone(), stride)? {
+                return Ok(coordinates);
+            }
+            Reading::strided(Layout::new(shape, call.evaluator.stride(stride)?)?, stride)
+        }
         _ if arguments.iter().any(is_shape) => {
             return Err(call.misuse("takes a shape and its stride, or else layouts only"));
         }

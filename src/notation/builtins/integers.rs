@@ -4,7 +4,7 @@ use super::{Call, Function, constructor, entry, lazy};
 use crate::layout::{self, IntTuple, Layout};
 use crate::notation::Error;
 use crate::notation::eval::{Value, round_up};
-use crate::notation::syntax::{Conversion, Integer};
+use crate::notation::syntax::{Conversion, IntType, Integer};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["min", "const_min"], &["a", "..."], |call| extreme(call, i64::min)),
@@ -56,6 +56,15 @@ pub(super) const FUNCTIONS: &[Function] = &[
             _ => Err(Error::arguments("a cast", "takes one type and one value")),
         }
     }),
+    // `Int<1>::value` is a plain int, and no longer one of CuTe's static integers.
+    entry(&["value"], &["value"], |call| match call.value() {
+        Value::Int(number) if i32::try_from(number).is_ok() => {
+            Ok(Integer { bits: number, of: Some(IntType::Int) }.into())
+        }
+        other => Ok(other),
+    }),
+    constructor(&["uint_bit_t"], &["bits"], |call| unsigned(call.int()?)),
+    constructor(&["uint_byte_t"], &["bytes"], |call| unsigned(call.int()?.saturating_mul(8))),
     entry(&["shape_div"], &["a", "b"], |call| {
         by_mode(call, |a, b| match a % b == 0 || b % a.max(1) == 0 {
             true => Ok(layout::ceil_div(a, b)),
@@ -140,7 +149,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
         &[
             "CUTE_STATIC_V",
             "pretty_str",
-            "value",
             "type",
             "const_expr",
             "make_warp_uniform",
@@ -196,4 +204,9 @@ fn by_mode(
         }
     }
     walk(&call.shape()?, &call.shape()?, operation)
+}
+
+fn unsigned(bits: i64) -> Result<Value, Error> {
+    let dtype = crate::gpu::Dtype::named(&format!("uint{bits}_t"));
+    dtype.map(Value::Type).ok_or_else(|| Value::Int(bits).is_not("the width of an integer type"))
 }

@@ -3,12 +3,14 @@
 mod access;
 mod algebra;
 mod atoms;
+mod basis;
 mod construct;
 mod dsl;
 mod fragments;
 mod integers;
 mod members;
 mod modes;
+mod run_time;
 mod selectors;
 mod threads;
 mod tuples;
@@ -17,7 +19,7 @@ pub(super) use access::access;
 
 use super::Error;
 use super::eval::{
-    Body, Call, Function, Library, Pointer, Value, constructor, entry, lazy, templated,
+    Body, Call, Evaluator, Function, Library, Pointer, Value, constructor, entry, lazy, templated,
 };
 use crate::gpu::Space;
 use crate::layout::Swizzle;
@@ -28,6 +30,7 @@ pub(super) static LIBRARY: Library = Library {
         construct::FUNCTIONS,
         modes::FUNCTIONS,
         algebra::FUNCTIONS,
+        basis::FUNCTIONS,
         atoms::FUNCTIONS,
         threads::FUNCTIONS,
         access::FUNCTIONS,
@@ -41,6 +44,7 @@ pub(super) static LIBRARY: Library = Library {
     ],
     constant,
     member: threads::member,
+    run: basis::with_coordinates,
     under: access::under,
 };
 
@@ -86,6 +90,10 @@ fn named(path: &str) -> Option<Value> {
         _ if name == "generic" || Space::named(name).is_some() => {
             Value::Word(name.to_owned().into())
         }
+        // C++ prints a tensor whose origin is one number as `ArithTuple_0 o _8:_1`.
+        _ if name.starts_with("ArithTuple") => Value::Point(
+            name["ArithTuple".len()..].trim_start_matches('_').parse::<i64>().ok()?.into(),
+        ),
         _ => {
             // pycute prints a swizzle as `SW_2_3_3`.
             let numbers = name.strip_prefix("SW_")?.split('_').map(|number| number.parse().ok());

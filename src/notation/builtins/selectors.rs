@@ -1,8 +1,10 @@
 //! CUTLASS's choice of a shared-memory atom or a wgmma instruction for a tile.
 
 use super::{Call, Function, templated};
+use crate::Setting;
 use crate::gpu::Major;
 use crate::layout::Layout;
+use crate::message::message;
 use crate::notation::eval::Value;
 use crate::notation::{Dtype, Error};
 
@@ -133,13 +135,26 @@ fn op_selector(call: &mut Call<'_, '_>, is_a_in_registers: bool) -> Result<Value
             )));
         }
     };
-    let is_extended = call.evaluator.macros.is_set("CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED");
-    let exists = |width: &i64| match is_extended {
-        true => !types[0].is_integer() || *width <= 32 || width % 16 == 0,
-        false => [16, 32, 64, 96, 128, 192, 256].contains(width),
+    const EXTENDED: &str = "CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED";
+    let widest = |is_extended: bool| {
+        let exists = |width: &i64| match is_extended {
+            true => !types[0].is_integer() || *width <= 32 || width % 16 == 0,
+            false => [16, 32, 64, 96, 128, 192, 256].contains(width),
+        };
+        (2..=32).rev().map(|k| 8 * k).filter(exists).find(|width| n % width == 0).unwrap_or(8)
     };
-    let widest = (2..=32).rev().map(|k| 8 * k).filter(exists).find(|width| n % width == 0);
-    wgmma(call, &types, widest.unwrap_or(8), is_a_in_registers, [a_major?, b_major?])
+    let is_extended = call.evaluator.macros.is_set(EXTENDED);
+    if is_extended.is_none() && widest(true) != widest(false) {
+        let (usual, extended) = (widest(false), widest(true));
+        call.evaluator.note(message!(
+            "the instruction has N = {usual}, as in CUTLASS's default build, but {extended} in one like FlashAttention 3's; to say which yours is, add ",
+            Setting::Define.to(EXTENDED),
+            " or ",
+            Setting::Undefine.to(EXTENDED)
+        ));
+    }
+    let widest = widest(is_extended == Some(true));
+    wgmma(call, &types, widest, is_a_in_registers, [a_major?, b_major?])
 }
 
 /// One wgmma reads 32 bytes along K.

@@ -1,9 +1,9 @@
 //! Operators on values.
 
-use super::{Evaluator, Scope, Value};
+use super::{Evaluator, Scope, Value, basis};
 use crate::notation::formula::Node;
 use crate::notation::syntax::{Conversion, Expr, Form, IntType, Integer, Operator, Prefix};
-use crate::notation::{Dtype, Error, ErrorKind};
+use crate::notation::{Dtype, Error, ErrorKind, Language};
 
 impl Evaluator<'_> {
     /// `first operator operand operator operand …`, from left to right.
@@ -14,6 +14,7 @@ impl Evaluator<'_> {
         scope: &Scope<'_>,
     ) -> Result<Value, Error> {
         let mut result = self.operand(first, scope)?;
+        let is_cpp = self.language(scope) == Some(Language::Cpp);
         for (operator, operand) in rest {
             let truth =
                 || result.integer().or(result.truth().ok().map(|holds| i64::from(holds).into()));
@@ -23,6 +24,12 @@ impl Evaluator<'_> {
                 (Operator::AndValue | Operator::OrValue, _) if truth().is_some() => {
                     self.operand(operand, scope)?
                 }
+                // C++ adds tuples place by place, where Python joins them.
+                (Operator::Add, _) if matches!(result, Value::Tuple(_)) && is_cpp => basis::apply(
+                    *operator,
+                    result.untyped()?,
+                    self.operand(operand, scope)?.untyped()?,
+                )?,
                 _ => apply(*operator, result, self.operand(operand, scope)?)?.bounded()?,
             };
         }
@@ -50,6 +57,9 @@ impl Evaluator<'_> {
                 return Ok(Node::Prefixed(prefix, [value.formula()?]).into());
             }
             Some(number) => number,
+            None if prefix == Prefix::Minus && value.is_basis() => {
+                return basis::apply(Operator::Multiply, Value::Int(-1), value);
+            }
             None if prefix == Prefix::Not => i64::from(value.truth()?).into(),
             None => value.int()?.into(),
         };
@@ -112,6 +122,8 @@ fn apply(operator: Operator, left: Value, right: Value) -> Result<Value, Error> 
         return Ok(operator.apply(a, b).map_err(ErrorKind::Arithmetic)?.into());
     } else if matches!(left, Value::Formula(_)) || matches!(right, Value::Formula(_)) {
         return Ok(Node::Binary(operator, [left.formula()?, right.formula()?]).into());
+    } else if left.is_basis() || right.is_basis() {
+        return basis::apply(operator, left.untyped()?, right.untyped()?);
     }
     Ok(match (operator, left.untyped()?, right.untyped()?) {
         // Python's tuples.
@@ -138,7 +150,7 @@ impl Value {
         match (self, self.integer()) {
             (_, Some(number)) => Ok(number.bits != 0),
             (Value::Underscore, _) => Ok(false),
-            (Value::Tuple(items), _) if items.len() != 1 => Ok(!items.is_empty()),
+            (Value::Tuple(items), _) => Ok(!items.is_empty()),
             (other, _) => Ok(other.clone().int()? != 0),
         }
     }

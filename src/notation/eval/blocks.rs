@@ -3,19 +3,22 @@
 use std::collections::HashMap;
 
 use super::frames::{Applies, Found, Frame, Slot, heads};
+use super::items::lacking;
 use super::value::BlockValue;
 use super::{Evaluator, Scope, Site, Value};
 use crate::notation::Error;
 use crate::notation::syntax::{
-    Argument, Block, BlockKind, Content, Dialect, Expr, Form, Item, Role, last_part,
+    Argument, Block, BlockKind, Content, Dialect, Expr, Form, Item, Role, Unit, last_part,
 };
+
+type Passed = (Option<String>, Result<Value, Error>);
 
 /// Values for a block's parameters. One that is an error matters only if it is used.
 #[derive(Clone, Default)]
 pub(super) struct Given {
     template: Vec<Result<Value, Error>>,
     /// Each with its keyword, if the block is called.
-    call: Option<Vec<(Option<String>, Result<Value, Error>)>>,
+    call: Option<Vec<Passed>>,
     caller: Option<Site>,
 }
 
@@ -112,6 +115,16 @@ impl Evaluator<'_> {
             } else if let Some(arguments) = assigned(block, given) {
                 general.push((slot, arguments));
             }
+        }
+        // Of overloads that are only named, the one whose template arguments are all there is meant.
+        let is_complete = |&(slot, _): &(Slot, _)| {
+            let count = |block: &Block| with_role(&block.items, Role::TemplateParameter).count();
+            given.call.is_none()
+                && !given.template.is_empty()
+                && self.block(slot).map(count) == Some(given.template.len())
+        };
+        if general.len() > 1 && !self.is_apart(&found.slots) && general.iter().any(is_complete) {
+            general.retain(is_complete);
         }
         if general.len() > 1 {
             return Err(
@@ -238,6 +251,24 @@ impl Evaluator<'_> {
                 arguments.entry(own).or_insert(value);
             }
         }
+        // A default says nothing about a block that the paste itself gives arguments to.
+        if given.caller.is_none()
+            && !outer.unit.is_file()
+            && is_given_arguments(&outer.unit, self.item(slot))
+        {
+            for (index, item) in items.iter().enumerate() {
+                if matches!(
+                    (item.role, &item.content),
+                    (Role::Parameter | Role::TemplateParameter, Content::Value(_))
+                ) && !self.is_defined(&item.name)
+                {
+                    arguments.insert(
+                        index,
+                        Err(lacking(item, "has a default, but the text may give it another value")),
+                    );
+                }
+            }
+        }
         let (unit, root, is_called) =
             (outer.unit.clone(), outer.root, given.call.is_some() && is_function);
         self.frames.push(Frame {
@@ -303,6 +334,12 @@ impl Evaluator<'_> {
                         .flatten()
                         .map(|&index| &block.items[index]);
                     let is_reachable = |item: &&Item| match (item.role, block.kind) {
+                        // `self.x` may be a method, or a constant of the class.
+                        (Role::Type | Role::Assignment, BlockKind::Struct)
+                            if head.strip_prefix("self::") == Some(&item.name) =>
+                        {
+                            true
+                        }
                         _ if item.name != head
                             && !(item.name.ends_with(&format!("::{head}"))
                                 && item.role != Role::Assignment) =>
@@ -389,4 +426,18 @@ fn assigned(block: &Block, given: &Given) -> Option<HashMap<usize, Result<Value,
         matches!(items[index].content, Content::Open) && !values.contains_key(&index)
     };
     (call.is_none() || !with_role(items, Role::Parameter).any(is_missing)).then_some(values)
+}
+
+/// Whether the name of a struct or a function stands later in the text, and not as `f()` or `T<>`.
+fn is_given_arguments(unit: &Unit, block: &Item) -> bool {
+    let later = block.tokens.end..unit.tokens.len();
+    let has_defaults = matches!(block.content, Content::Block(own) if unit.blocks[own].items.iter().any(|item| {
+        matches!((item.role, &item.content), (Role::Parameter | Role::TemplateParameter, Content::Value(_)))
+    }));
+    let words: Vec<_> = unit.words(&later).take(if has_defaults { 1 << 12 } else { 0 }).collect();
+    words.windows(3).any(|three| {
+        three[0] == block.own_name()
+            && matches!(three[1], "(" | "<" | ",")
+            && !matches!(three[2], ")" | ">")
+    })
 }

@@ -78,6 +78,8 @@ impl Evaluator<'_> {
     ) -> Result<Value, Error> {
         if is_shape(&layout) {
             return Err(layout.is_not("a function or a layout"));
+        } else if let Value::Coordinates(whole) = layout {
+            return self.by_axis(&whole, |this, axis| this.slice(axis, parts.clone(), scope));
         }
         if self.access.is_some() && parts.iter().any(|part| matches!(part, Value::Formula(_))) {
             let array = self.cute(layout, scope)?;

@@ -14,11 +14,17 @@ impl Evaluator<'_> {
         // `A o 0 o B` is CuTe's composed layout, which stays a chain.
         let mut follows_offset = false;
         while let Some(stage) = stages.pop() {
-            let stage = if matches!(stage.clone().unwrapped(), Value::Tuple(_)) {
+            let stage = if matches!(stage.clone().unwrapped(), Value::Tuple(_))
+                || matches!(value, Value::Coordinates(_))
+            {
                 stage
             } else {
                 stage.unwrapped()
             };
+            if let Some(result) = self.chain_of_coordinates(&stage, &value, scope)? {
+                value = result;
+                continue;
+            }
             let is_offset = matches!(stage, Value::Int(_));
             value = match stage {
                 Value::Int(constant) => {
@@ -45,6 +51,31 @@ impl Evaluator<'_> {
             self.spend(value.parts(0).unwrap_or(0))?;
         }
         Ok(value)
+    }
+
+    /// `outer o inner`, if either has basis strides or is an origin for those.
+    fn chain_of_coordinates(
+        &mut self,
+        outer: &Value,
+        inner: &Value,
+        scope: &Scope<'_>,
+    ) -> Result<Option<Value>, Error> {
+        match (outer, inner) {
+            (Value::Point(_), _) | (Value::Tuple(_) | Value::Int(_), Value::Coordinates(_)) => {
+                Self::moved(&outer.point()?, inner.clone())
+            }
+            (Value::Coordinates(whole), _) => {
+                self.by_axis(whole, |this, axis| this.chain(vec![axis, inner.clone()], scope))
+            }
+            (_, Value::Coordinates(indices)) => {
+                let outer = self.cute(outer.clone(), scope)?;
+                Ok(outer
+                    .map(|chain| chain.map_inner(|layout| indices.into_indices_of(layout)))?
+                    .into())
+            }
+            _ => return Ok(None),
+        }
+        .map(Some)
     }
 
     fn inner(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {

@@ -2,11 +2,29 @@
 
 use super::{Evaluator, Reading, Scope, Value};
 use crate::Setting;
-use crate::layout::{self, Chain, IntTuple};
+use crate::layout::{self, Chain, IntTuple, Layout};
 use crate::message::message;
 use crate::notation::{Dtype, Error};
 
 impl Evaluator<'_> {
+    /// The same as [`finish`](Self::finish), for what may also have basis strides.
+    pub fn finish_any(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
+        let Value::Coordinates(coordinates) = value else { return self.finish(value, scope) };
+        self.check_filled()?;
+        if self.settings.dimensions.extent.is_some() && !self.unknowns.extent.are_used() {
+            return Err(Error::options(message!(
+                Setting::Extent,
+                " does not apply to a layout with basis strides; ",
+                Setting::Window,
+                " picks a part, and ",
+                Setting::Bound,
+                " marks the coordinates outside a tensor"
+            )));
+        }
+        let indices = Chain::from(Layout::compact(&coordinates.outline()?.shape())?);
+        Ok(Reading { coordinates: Some(coordinates), ..indices.into() })
+    }
+
     pub fn finish(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
         let mut reading = match value.clone().unwrapped() {
             Value::Threads(_)

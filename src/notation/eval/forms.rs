@@ -35,6 +35,7 @@ impl Evaluator<'_> {
                 self.pointer(element, *address, *space, scope)
             }
             Form::Array(element, sizes, space) => self.array(element, sizes, *space, scope),
+            Form::Basis(step, index) => self.eval(step, scope)?.at_path(&[*index]),
             Form::Address(_) => Err(Error::expected("a value", "an address")),
             Form::Cast(parts) => self.cast(&parts[0], &parts[1], scope),
             Form::Prefixed(prefix, operand) => self.prefixed(*prefix, operand, scope),
@@ -175,6 +176,9 @@ impl Evaluator<'_> {
         let (sizes, steps) =
             (self.side(shape, is_marked, scope)?, self.side(stride, is_marked, scope)?);
         let shape = self.shape(&sizes).map_err(|error| error.at(scope.source, shape.span))?;
+        if let Some(coordinates) = self.with_stride(shape.clone(), &steps)? {
+            return Ok(coordinates);
+        }
         let stride = self.stride(&steps).map_err(|error| error.at(scope.source, stride.span))?;
         let stride = unwrap_doubled(&shape, stride);
         Ok(Reading::strided(Layout::new(shape, stride)?, &steps).into())

@@ -23,6 +23,8 @@ pub(in crate::notation) struct Library {
     pub constant: fn(&str, bool) -> Option<Result<Value, Error>>,
     /// A member that is no function, such as an MMA's `.A`.
     pub member: fn(&mut Evaluator<'_>, &Value, &str) -> Option<Result<Value, Error>>,
+    /// Runs a body. Basis strides and run-time strides are dealt with here, for all functions.
+    pub run: fn(&mut Call<'_, '_>, Body) -> Result<Value, Error>,
     /// `ldmatrix(ACCESS)`
     pub under: fn(&Access, Value) -> Result<Value, Error>,
 }
@@ -136,7 +138,8 @@ impl Function {
             _ => return Err(Error::arguments(name, "takes no template arguments")),
         };
         let arguments = by_keyword(name, self.parameters, arguments)?.into();
-        body(&mut Call { name, evaluator, scope, template, arguments })
+        let run = evaluator.library.run;
+        run(&mut Call { name, evaluator, scope, template, arguments }, body)
     }
 }
 

@@ -190,7 +190,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn lacking(item: &Item, reason: &str) -> Error {
+pub(super) fn lacking(item: &Item, reason: &str) -> Error {
     let name = item.name.replace("self::", "self.");
     Error::no_value(
         &name,

@@ -6,6 +6,7 @@
 
 mod advice;
 mod arithmetic;
+mod basis;
 mod blocks;
 mod coerce;
 mod compose;

@@ -179,7 +179,7 @@ impl Evaluator<'_> {
             {
                 return Ok(None);
             }
-            _ => self.force_found(found),
+            _ => self.check_settled(slot, name.scope).and_then(|()| self.force_found(found)),
         };
         self.by_value(value, len, name)
     }

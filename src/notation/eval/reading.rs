@@ -5,8 +5,7 @@ use super::Value;
 use super::value::Instance;
 use crate::Message;
 use crate::gpu::{HardwareMode, Space};
-use crate::layout::Layout;
-use crate::layout::{self, Chain, Stage, Swizzle, Tiling};
+use crate::layout::{self, Chain, Coordinates, Layout, Stage, Swizzle, Tiling};
 use crate::notation::Error;
 use crate::thread::Access;
 use crate::thread::Operand;
@@ -25,6 +24,8 @@ pub struct Reading {
     /// The tiles that it deals out to threads, if it is an MMA, a copy or one of their operands. The
     /// chain is then the thread-value layout of the last.
     pub operands: Vec<Operand>,
+    /// The coordinates that it gives, if it has basis strides. The chain then only numbers its elements.
+    pub coordinates: Option<Box<Coordinates>>,
     /// Its tiles, if it is the result of a divide.
     pub(crate) tiling: Option<Tiling>,
     /// What the user should know about how the text was read.
@@ -128,6 +129,7 @@ impl From<Chain> for Reading {
             address: None,
             space: None,
             operands: Vec::new(),
+            coordinates: None,
             tiling: None,
             notes: Vec::new(),
             run_time_stride: None,
@@ -142,6 +144,9 @@ impl From<Chain> for Reading {
 
 impl fmt::Display for Reading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(coordinates) = &self.coordinates {
+            return coordinates.fmt(f);
+        }
         let respell = |text: String, swizzle: Swizzle| {
             text.replace(&swizzle.to_string(), &swizzle.named("S").to_string())
         };

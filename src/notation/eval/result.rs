@@ -64,11 +64,7 @@ impl Evaluator<'_> {
         }
         let unit = &self.frames[frame].unit;
         let end = unit.tokens.last().map(|last| last.span).unwrap_or_default();
-        let expected = if self.access.is_some() {
-            "an access, such as a subscript with no value stored in it"
-        } else {
-            "a layout"
-        };
+        let expected = if self.access.is_some() { "an access" } else { "a layout" };
         let (slot, value) = last
             .ok_or_else(|| Error::expected(expected, "none in the text").at(&unit.source, end))?;
         self.home = Some(slot.0).filter(|&own| own != frame && self.access.is_none()).or(self.home);
@@ -122,6 +118,11 @@ impl Evaluator<'_> {
                     slots.extend(self.statements(inside)?);
                 }
                 (_, Content::Alias(_)) => {}
+                (Role::Moved(direction), _)
+                    if self.access.as_ref().is_some_and(|it| it.direction == direction) =>
+                {
+                    slots.push(slot)
+                }
                 (
                     Role::Variable | Role::Type | Role::Assignment | Role::Shown | Role::Return,
                     _,
@@ -273,8 +274,20 @@ impl Evaluator<'_> {
             self.work = 0;
             let value = match &item.content {
                 Content::Block(inside) if unit.blocks[*inside].kind != BlockKind::Alias => {
+                    // Overloads differ in their template parameters.
+                    let parameters = unit.blocks[*inside]
+                        .items
+                        .iter()
+                        .filter(|it| it.role == Role::TemplateParameter);
+                    let parameters: Vec<_> = parameters.map(|it| &it.name[..]).collect();
+                    let prefix = match unit.blocks[block].named[item.own_name()].len() {
+                        2.. if !parameters.is_empty() => {
+                            format!("{name}<{}>::", parameters.join(","))
+                        }
+                        _ => format!("{name}::"),
+                    };
                     let inside = self.enter((frame, index), HashMap::new(), &Given::default())?;
-                    members.extend(self.members(inside, &format!("{name}::"))?);
+                    members.extend(self.members(inside, &prefix)?);
                     continue;
                 }
                 Content::Value(_) | Content::Open if seen.insert(&item.name) => {
@@ -296,7 +309,7 @@ impl Evaluator<'_> {
 /// Whether its words suggest a layout. This only decides whether a statement that has no value is
 /// worth a word, and never what a value is.
 fn is_about_layouts(unit: &Unit, item: &Item) -> bool {
-    const PARTS: [&str; 12] = [
+    const PARTS: [&str; 13] = [
         "ayout",
         "Tiled",
         "_tiled",
@@ -309,6 +322,7 @@ fn is_about_layouts(unit: &Unit, item: &Item) -> bool {
         "_product",
         "make_tensor",
         "partition",
+        "identity",
     ];
     let suggests = |word: &str| {
         word == ":" && !unit.is_file() && !unit.words(&item.tokens).any(|it| it == "?")

@@ -1,17 +1,22 @@
 //! The variables of index formulas, and accesses that are written as a kernel's own subscripts.
 
 use super::defines::Define;
-use super::{Evaluator, Reading, Scope, Value};
+use super::frames::Slot;
+use super::{Evaluator, Pointer, Reading, Scope, Site, Value};
 use crate::Setting;
 use crate::layout::{IntTuple, ceil_div};
 use crate::message::message;
 use crate::notation::formula::{Formula, Node, Variable};
-use crate::notation::syntax::{Argument, Content, Conversion, Expr, Form, Integer, last_part};
+use crate::notation::syntax::{
+    Argument, Content, Conversion, Expr, Form, Integer, Operator, Role, last_part,
+};
 use crate::notation::{Error, ErrorKind};
 use crate::thread::{Access, Direction, Pattern};
 
 /// The most instructions that one subscript may stand for, in all its warps and turns.
 const MAX_INSTRUCTIONS: i64 = 1 << 15;
+
+const CAST: &str = "this cast is not followed; give each thread's first element and its bytes, as in lanes(tile[4 * threadIdx.x], 16)";
 
 /// What an access that is being read is an access to.
 #[derive(Clone, Debug)]
@@ -19,6 +24,7 @@ pub(in crate::notation) struct Use {
     pub tile: Option<Reading>,
     /// The lanes in a warp.
     pub warp: i64,
+    pub direction: Direction,
     /// The bytes that a thread takes, if not one element.
     pub bytes: Option<i64>,
     /// Each loop counter, with its values.
@@ -97,10 +103,7 @@ impl Evaluator<'_> {
                 None
             }
             Ok(Value::Pointer(_) | Value::Access(_)) => {
-                return Err(ErrorKind::Unsupported(
-                    "a subscript of a cast is not followed; give each thread's first element and its bytes, as in lanes(tile[4 * threadIdx.x], 16)",
-                )
-                .into());
+                return Err(ErrorKind::Unsupported(CAST).into());
             }
             value => Some(self.cute(value?, scope)?),
         };
@@ -114,14 +117,31 @@ impl Evaluator<'_> {
         operand: &Expr,
         scope: &Scope<'_>,
     ) -> Result<Option<Value>, Error> {
+        let Some(outside) = self.access.clone() else { return Ok(None) };
+        let node = |form| Expr { form, span: operand.span };
         let (bits, element) = match (to, &operand.form) {
             (_, Form::Group { item, .. }) => return self.as_vectors(to, item, scope),
-            (Value::Pointer(pointer), Form::Address(element)) => (pointer.bits, &**element),
+            (&Value::Pointer(Pointer { bits: Some(bits), .. }), Form::Address(element)) => {
+                (bits, (**element).clone())
+            }
+            // `tile + a - b` is `&tile[0 + a - b]`.
+            (&Value::Pointer(Pointer { bits: Some(bits), .. }), Form::Arithmetic(array, terms))
+                if terms.iter().all(|(operator, _)| {
+                    matches!(operator, Operator::Add | Operator::Subtract)
+                }) =>
+            {
+                let index = node(Form::Arithmetic(node(Form::Static(0)).into(), terms.clone()));
+                (bits, node(Form::Index(array.clone(), vec![index])))
+            }
+            (Value::Type(_), Form::Index(..))
+                if matches!(self.eval(operand, scope), Ok(Value::Access(_))) =>
+            {
+                return Err(ErrorKind::Unsupported(CAST).into());
+            }
             _ => return Ok(None),
         };
-        let (Some(bits), Some(outside)) = (bits, self.access.clone()) else { return Ok(None) };
         self.access = Some(Use { bytes: Some(i64::from(bits / 8)), ..outside.clone() });
-        let value = self.eval(element, scope);
+        let value = self.eval(&element, scope);
         self.access = Some(outside);
         Ok(value.map(|value| matches!(value, Value::Access(_)).then_some(value))?)
     }
@@ -150,6 +170,40 @@ impl Evaluator<'_> {
         let mut scope = scope.clone();
         scope.names.insert(tensor.path.clone(), tile.into());
         Some(scope)
+    }
+
+    /// Refuses a variable of a kernel that an access names, if the kernel's own subscripts also use
+    /// an earlier value of it.
+    pub(super) fn check_settled(
+        &self,
+        slot @ (frame, _): Slot,
+        scope: &Scope<'_>,
+    ) -> Result<(), Error> {
+        let (own, last) = (&self.frames[frame], self.item(slot));
+        let is_from_access = |site: Site| {
+            self.frames[site.frame].root > own.root && !self.frames[site.frame].unit.is_file()
+        };
+        if self.access.is_none()
+            || last.role != Role::Assignment
+            || !scope.site.is_some_and(is_from_access)
+        {
+            return Ok(());
+        }
+        let first = &own.block().items[own.block().named[last.own_name()][0]];
+        let mut depth = 0;
+        let is_index = |word: &str| {
+            depth += i32::from(word == "[") - i32::from(word == "]");
+            depth > 0 && word == last.name
+        };
+        if own
+            .unit
+            .words(&(first.tokens.end.min(last.tokens.start)..last.tokens.start))
+            .any(is_index)
+        {
+            let reason = "has had another value at an earlier subscript; write the value that you mean in the access";
+            return Err(self.blame(slot, Error::no_value(&last.name, reason)));
+        }
+        Ok(())
     }
 
     /// The conditions of the `if`s round a subscript that depend on the thread or on a loop, each
@@ -192,14 +246,22 @@ impl Evaluator<'_> {
         scope: &Scope<'_>,
     ) -> Result<Value, Error> {
         let indices = indices.iter().map(Value::formula).collect::<Result<Vec<_>, _>>()?;
-        let Some(Use { tile: Some(tile), warp, bytes, loops }) = self.access.clone() else {
+        let Some(Use { tile: Some(tile), warp, bytes, loops, .. }) = self.access.clone() else {
             return Err(Error::options(
                 "a subscript is an access to a tile; give the array, or its layout, before the accesses",
             ));
         };
+        let array_bits = array.as_ref().and_then(|array| array.element_bits);
         if let Some(array) = array.filter(|array| array.chain != tile.clone().into_cute().chain) {
             return Err(Error::options(format!(
                 "this array is {array}, and the tile whose accesses are being counted is {tile}"
+            )));
+        }
+        if let Some((own, bits)) =
+            array_bits.zip(tile.element_bits).filter(|(own, bits)| own != bits)
+        {
+            return Err(Error::options(format!(
+                "this array has {own}-bit elements, and the tile whose accesses are being counted {bits}-bit ones"
             )));
         }
         let unknown = || {

@@ -8,7 +8,7 @@ use super::Reading;
 use super::reading::is_ambiguous;
 use crate::Setting;
 use crate::gpu::Space;
-use crate::layout::{Chain, Coordinate, IntTuple, Layout, Swizzle};
+use crate::layout::{Chain, Coordinate, Coordinates, IntTuple, Layout, Path, Swizzle, basis};
 use crate::message::message;
 use crate::notation::formula::{Formula, Node};
 use crate::notation::front::definition::Definition;
@@ -34,6 +34,8 @@ pub enum Value {
     },
     /// A layout or a tensor.
     Layout(Box<Reading>),
+    /// A layout or a tensor with basis strides.
+    Coordinates(Box<Coordinates>),
     /// An element type.
     Type(Dtype),
     /// An atom, a tiled MMA or copy, or one operand of those.
@@ -48,6 +50,12 @@ pub enum Value {
     /// An integer that has a C++ type, and so is not one of CuTe's static integers.
     #[doc(hidden)]
     Typed(Integer),
+    /// A step along one axis of a coordinate, such as `4@1`.
+    #[doc(hidden)]
+    Basis(Box<Value>, Path),
+    /// A sum of bases, or the origin of a tensor of coordinates.
+    #[doc(hidden)]
+    Point(IntTuple),
     #[doc(hidden)]
     Formula(Formula),
     #[doc(hidden)]
@@ -104,6 +112,12 @@ pub(in crate::notation) struct Instance {
 impl From<Reading> for Value {
     fn from(reading: Reading) -> Self {
         Value::Layout(reading.into())
+    }
+}
+
+impl From<Coordinates> for Value {
+    fn from(coordinates: Coordinates) -> Self {
+        Value::Coordinates(coordinates.into())
     }
 }
 
@@ -178,6 +192,10 @@ impl Value {
             Value::Threads(threads) | Value::Slice(threads, _) => {
                 threads.layouts().into_iter().map(|layout| of_layout(layout, depth)).sum()
             }
+            Value::Coordinates(coordinates) => {
+                coordinates.axes().map(|(_, axis)| of_layout(axis.inner(), depth)).sum()
+            }
+            Value::Point(point) => Value::from(point).parts(depth),
             Value::Formula(formula) => Some(formula.size()),
             _ => Some(1),
         }
@@ -204,7 +222,10 @@ impl Value {
 
     /// Whether it is something that can be drawn, other than a bare shape.
     pub(super) fn is_layout(&self) -> bool {
-        matches!(self, Value::Layout(_) | Value::Class(_) | Value::Threads(_))
+        matches!(
+            self,
+            Value::Layout(_) | Value::Coordinates(_) | Value::Class(_) | Value::Threads(_)
+        )
     }
 
     pub(super) fn integer(&self) -> Option<Integer> {
@@ -250,6 +271,7 @@ impl Value {
         match self {
             Value::Int(_) | Value::Typed(_) => self.clone().int().map(IntTuple::Int),
             Value::Tuple(items) => items.iter().map(Value::int_tuple).collect(),
+            Value::Point(point) => Ok(point.clone()),
             other => Err(other.is_not("an integer or a tuple of them")),
         }
     }
@@ -305,6 +327,13 @@ impl Value {
                     ),
                 )
             }
+            Value::Coordinates(it) => Error::expected(
+                expected,
+                format!(
+                    "`{:.80}`, whose basis strides give coordinates and not offsets",
+                    it.to_string()
+                ),
+            ),
             Value::Block(block) => Error::expected(
                 expected,
                 format!("the whole of `{0:.80}`; name a member, as in {0:.80}::NAME", block.name),
@@ -329,6 +358,9 @@ impl fmt::Display for Value {
             }
             Value::Swizzle { swizzle, .. } => swizzle.fmt(f),
             Value::Layout(reading) => reading.fmt(f),
+            Value::Coordinates(coordinates) => coordinates.fmt(f),
+            Value::Basis(step, path) => write!(f, "{step}{}", basis::spelt(path)),
+            Value::Point(point) => point.fmt(f),
             Value::Type(dtype) => dtype.fmt(f),
             Value::Pointer(Pointer { bits, .. }) => {
                 f.write_str(&bits.map_or("ptr<>".into(), |bits| format!("ptr[{bits}b](unset)")))

@@ -63,7 +63,8 @@ fn guesses<'a>(
     extent: &'a [i64],
     stages: usize,
 ) -> Box<dyn Iterator<Item = Chain> + 'a> {
-    let kinds: [fn(&Formula, &[i64]) -> Option<Chain>; 5] = [
+    type Kind = fn(&Formula, &[i64]) -> Option<Chain>;
+    let kinds: [Kind; 5] = [
         |formula, extent| strided(&values(formula), extent),
         |formula, extent| swizzled(&values(formula), extent),
         |formula, extent| padded(formula, extent, 0),
@@ -74,7 +75,7 @@ fn guesses<'a>(
     let staged = std::iter::once_with(move || staged(formula, extent, stages.checked_sub(1)?))
         .flatten()
         .flatten();
-    let guess = move |kind: fn(&Formula, &[i64]) -> Option<Chain>| kind(formula, extent);
+    let guess = move |kind: Kind| kind(formula, extent);
     Box::new(
         direct
             .into_iter()

@@ -178,9 +178,11 @@ impl<'a> Builder<'a> {
 
     /// The same after `template`, where a number among the parameters is a variable at once.
     pub fn after_template_parameters(&mut self, open: usize) -> usize {
-        let rest = self
-            .outermost(open..open + 256)
-            .take_while(|&index| !matches!(self.text(index), ";" | "{" | "struct"));
+        let mut depth = 0;
+        let rest = self.outermost(open..open + 256).take_while(|&index| {
+            depth += i32::from(self.text(index) == "<") - i32::from(self.text(index) == ">");
+            depth > 0 && !matches!(self.text(index), ";" | "{" | "struct")
+        });
         let numbers = rest.filter(|&index| {
             Dtype::named(self.text(index - 1)).is_some() && self.is(index, Kind::Name)
         });

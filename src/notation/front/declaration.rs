@@ -264,7 +264,14 @@ impl Builder<'_> {
             }
             _ => Some(Initializer::Construct(value)),
         };
-        let content = initializer.map_or(Content::Open, Content::Value);
+        // Each object has its own value for such a member.
+        let is_field = self.blocks[at.block].kind == BlockKind::Struct
+            && !has("static")
+            && !has("constexpr")
+            && !is_typedef
+            && self.is_number_type(&declared)
+            && self.text(after) != "[";
+        let content = initializer.filter(|_| !is_field).map_or(Content::Open, Content::Value);
         match templated {
             Some(inside) => {
                 self.add(&inside, "", Role::Return, tokens, content).declared = declared

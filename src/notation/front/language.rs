@@ -93,6 +93,14 @@ pub(super) fn of(source: &Source) -> Result<Dialect, Error> {
         {
             Sign::Strong
         }
+        // An access with its loop: `tile[x][k], k=0..3`.
+        ("]", ",")
+            if text(index + 3) == "="
+                && (text(index + 5) == ".."
+                    || text(index + 4) == "(" && !source.text.contains('.')) =>
+        {
+            Sign::Strong
+        }
         ("::", _) | ("{", "}") | ("Shape" | "Layout" | "Int" | "Sw", "<") => Sign::Weak,
         ("make_shape" | "make_stride", _) if text(index.wrapping_sub(1)) != "." => Sign::Weak,
         (";", _) if starts_line(index + 1) => Sign::Weak,

@@ -14,6 +14,10 @@ pub(super) fn tidy(text: &str) -> String {
             marks.filter_map(|mark| line.rfind(mark).map(|at| at + mark.len() - "!cute.".len()));
         *line = starts.max().map_or(line, |at| &line[at..]);
     }
+    let prints: Vec<_> = lines.iter().map(|line| without_format(line)).collect();
+    for (line, print) in lines.iter_mut().zip(&prints) {
+        *line = print.as_deref().unwrap_or(line);
+    }
     clear_tensor_data(&mut lines);
     clear_grids(&mut lines);
     let text =
@@ -63,6 +67,19 @@ pub(in crate::notation) fn without_marks(text: &str) -> String {
     }
     clear_line_numbers(&mut lines);
     lines.join("\n")
+}
+
+/// Python's `print(f"a: {a}, b: {b}")` as `print(a); print(b)`.
+fn without_format(line: &str) -> Option<String> {
+    let (indent, format) =
+        line.split_once("print(f").filter(|(before, _)| before.trim().is_empty())?;
+    let format = format.strip_prefix(['"', '\''])?.trim_end().strip_suffix(')')?;
+    let values = format
+        .split('{')
+        .skip(1)
+        .filter_map(|part| Some(part.split_once('}')?.0.trim_end_matches(['=', ' '])));
+    let prints: Vec<_> = values.map(|value| format!("print({value})")).collect();
+    (!prints.is_empty()).then(|| format!("{indent}{}", prints.join("; ")))
 }
 
 /// `line` after torchrun's `[rank0]:` or MPI's `[1,0]<stdout>:`.
@@ -142,7 +159,8 @@ fn clear_line_numbers(lines: &mut [&str]) {
 /// C++'s `print_tensor`: a layout, a colon, then lines of numbers.
 fn clear_tensor_data(lines: &mut [&str]) {
     let is_datum = |word: &str| {
-        word.parse::<f64>().is_ok() || word.chars().all(|c| matches!(c, '-' | '=' | '|'))
+        word.parse::<f64>().is_ok()
+            || word.chars().all(|c| c.is_ascii_digit() || "-=|(,_)".contains(c))
     };
     let mut is_in_data = false;
     for line in lines {

@@ -54,6 +54,9 @@ fn heading(line: &str) -> Option<(&str, &'static str)> {
 
 /// Line for line, so that an error still has its line's number.
 pub(super) fn as_statements(lines: &[&str]) -> Vec<String> {
+    if let Some(layout) = listed_layout(lines) {
+        return vec![layout];
+    }
     let mut lines = as_calls(lines);
     let filled: Vec<_> =
         (0..lines.len()).filter(|&index| !lines[index].trim().is_empty()).collect();
@@ -102,6 +105,20 @@ pub(super) fn is_layout(line: &str) -> bool {
     line.contains("):(")
         || line.contains(") : (")
         || last.is_some_and(|(size, stride)| is_number(size) && is_number(stride))
+}
+
+/// `shape:stride`, if the text is only labelled numbers, among which are one shape and one stride.
+fn listed_layout(lines: &[&str]) -> Option<String> {
+    let text = lines.join("\n").replace('=', ":").replace("), s", ")\ns").replace("), S", ")\nS");
+    let facts: Vec<_> =
+        text.lines().filter(|line| !line.trim().is_empty() && !is_prose(line.trim())).collect();
+    let only = |word| {
+        let mut found = facts.iter().filter_map(|line| named(word, line));
+        found.next().filter(|_| found.next().is_none())
+    };
+    let is_numbers = |line: &&str| named("", line).is_some();
+    let layout = format!("{}:{}", only("shape")?, only("stride")?);
+    facts.iter().all(is_numbers).then_some(layout)
 }
 
 /// The tuple after `Shape:` or `Stride:`.

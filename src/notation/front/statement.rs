@@ -1,6 +1,7 @@
 //! The statements that C++, Python and printouts write alike: assignments, prints and labels.
 
 use super::builder::{At, Builder, Mutable, OPEN_END};
+use crate::gpu::Direction;
 use crate::notation::MAX_DEPTH;
 use crate::notation::syntax::{
     BlockKind, Content, Dialect, Initializer, Kind, Operator, Part, Role, Tokens, is_static_integer,
@@ -26,6 +27,9 @@ const ASIDES: [&str; 12] = [
     "synchronize",
 ];
 
+const LIST_METHODS: [&str; 8] =
+    ["append", "extend", "insert", "pop", "remove", "reverse", "sort", "clear"];
+
 const IN_LOOP: &str = "changes in a loop, and loops are not followed";
 pub(super) const CHANGED: &str = "may be changed here, in a way that is not followed";
 
@@ -50,7 +54,9 @@ impl Builder<'_> {
         let (callee, open) = self.path(range.start).unwrap_or_default();
         let callee = callee.rsplit(':').next().unwrap_or_default();
         let is_call = self.text(open) == "(" && self.after(open) == range.end;
-        if PRINTS.contains(&callee) && is_call && self.text(range.end - 1) == ")" {
+        let is_print =
+            PRINTS.contains(&callee) || callee == "printf" && self.unit.dialect == Dialect::Python;
+        if is_print && is_call && self.text(range.end - 1) == ")" {
             self.printed(self.split(self.inside(open), ","), at);
         } else if matches!(callee, "cout" | "cerr") {
             self.printed(self.split(open..range.end, "<<"), at);
@@ -162,9 +168,22 @@ impl Builder<'_> {
                 && (self.unit.dialect == Dialect::Cpp && self.text(sign.wrapping_sub(3)) == "]"
                     || self.unit.words(&(range.start..sign)).any(|word| word == "threadIdx"))
         };
-        if signs.first().is_none_or(is_access) {
+        let is_in_condition = |&(sign, _): &(usize, _)| {
+            self.unit.dialect == Dialect::Cpp && self.find(range.start..sign, "?").is_some()
+        };
+        let first = signs.first().filter(|first| !is_access(first) && !is_in_condition(first));
+        let Some(&(sign, (operator, target_end))) = first else {
             self.changes(range, at);
             return false;
+        };
+        if self.text(target_end.wrapping_sub(1)) == "]" && self.unit.dialect == Dialect::Cpp {
+            let target = range.start..target_end;
+            self.add_value(at, Role::Moved(Direction::Write), target.clone());
+            self.add_value(
+                at,
+                Role::Moved(Direction::Read),
+                if operator.is_some() { target } else { sign + 1..range.end },
+            );
         }
         let (mut start, mut targets) = (range.start, Vec::new());
         for (index, &(sign, (operator, target_end))) in signs.iter().enumerate() {
@@ -306,6 +325,10 @@ impl Builder<'_> {
                 continue;
             } else if after == ":" && self.text(index + 2) == "=" && self.touches(index + 2) {
                 self.assign(self.text(index), range.clone(), Content::Unreadable(CHANGED), at);
+            } else if (after, self.text(index + 2), self.unit.dialect)
+                == (".", "pop", Dialect::Python)
+            {
+                self.assign(self.text(index), range.clone(), Content::Unreadable(CHANGED), at);
             } else if self.mutables.contains_key(self.text(index)) {
                 let is_assigned = (1..=3).any(|ahead| {
                     self.assigner(index + ahead).is_some_and(|(_, start)| start == index + 1)
@@ -327,8 +350,6 @@ impl Builder<'_> {
 
     /// A call that is made for what it does may fill in a C++ number, or change a Python list.
     fn changes_by_call(&mut self, range: Tokens, at: &At) {
-        const LIST_METHODS: [&str; 8] =
-            ["append", "extend", "insert", "pop", "remove", "reverse", "sort", "clear"];
         let Some((path, open)) = self.path(range.start) else { return };
         let (owner, method) = path.rsplit_once("::").unwrap_or(("", &path));
         if self.unit.dialect == Dialect::Python

@@ -2,7 +2,7 @@
 
 use super::cursor::{Parser, Within};
 use super::{Argument, Dialect, Expr, Form, Kind, Operator, Prefix, Token};
-use crate::notation::{Error, ErrorKind};
+use crate::notation::Error;
 
 /// CuTe's functions that exist to make tuples, so that brackets in their arguments do not.
 const TUPLE_MAKERS: [&str; 5] =
@@ -194,8 +194,8 @@ impl Parser<'_> {
                 return Ok(if is_pointer { self.node(start, pointer(operand)) } else { operand });
             }
         }
-        let form = if self.text(0) == "@" {
-            return Err(self.fault(ErrorKind::Basis));
+        let form = if self.peek(1).kind == Kind::Number && self.eat("@") {
+            Form::Basis(operand.into(), self.number()?)
         } else if self.ends_clause() && self.text(0) != "." {
             return Ok(operand);
         } else if self.eat("(") {

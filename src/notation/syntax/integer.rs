@@ -6,6 +6,8 @@ use crate::gpu::Dtype;
 /// C's types for arithmetic. Where two meet, the result has the later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::notation) enum IntType {
+    /// An `int` outside a program's own text, which is not held to 32 bits.
+    Loose,
     Int,
     Unsigned,
     Long,
@@ -70,7 +72,8 @@ impl Integer {
 
     /// Its C++ type.
     pub(in crate::notation) fn dtype(self) -> Dtype {
-        let name = ["int", "unsigned", "long", "size_t"][self.of.map_or(0, |of| of as usize)];
+        let name =
+            ["int", "int", "unsigned", "long", "size_t"][self.of.map_or(0, |of| of as usize)];
         Dtype::named(name).expect("one of C's types")
     }
 

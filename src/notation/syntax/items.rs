@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Dialect, Expr, Form, Operator, Parser, Token};
-use crate::gpu::Space;
+use crate::gpu::{Direction, Space};
 use crate::message::message;
 use crate::notation::Error;
 use crate::notation::source::{Source, Span};
@@ -92,6 +92,8 @@ pub(in crate::notation) enum Role {
     Aside,
     /// A value that stands alone or is printed, perhaps after a label.
     Shown,
+    /// A side of `tile[i] = value`, which only an access can be about.
+    Moved(Direction),
     Return,
     Condition,
     Base,

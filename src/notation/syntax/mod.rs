@@ -8,7 +8,7 @@
 //! arithmetic  = unary {OPERATOR unary}              by the precedences of C++, or of Python
 //! unary       = ("+" | "-" | "!" | "~" | "&" | "not" | "(" type ")") unary | postfix ["**" unary]
 //! postfix     = primary { "(" list(argument) ")" | "{" list(expression) "}" | "[" list(index) "]"
-//!                       | ("." | "::") NAME [template] | "*" }
+//!                       | ("." | "::") NAME [template] | "@" NUMBER | "*" }
 //! primary     = NUMBER | "_8" | "?" ["{" facts "}"] | TEXT | pointer | path [template]
 //!             | "(" list(element) ")" | "[" list(element) "]" | "{" list(conditional) "}"
 //! pointer     = NAME "[" BITS "b]" "(" address ")" | "raw_ptr(" address ":" list(expression) ")"

@@ -125,7 +125,9 @@ impl Parser<'_> {
             _ if suffix.contains('u') && fits_unsigned => Some(IntType::Unsigned),
             _ if suffix.contains('u') => Some(IntType::UnsignedLong),
             _ if self.dialect != Dialect::Cpp => None,
-            Ok(_) if self.is_code && suffix.is_empty() => Some(IntType::Int),
+            Ok(_) if suffix.is_empty() => {
+                Some(if self.is_code { IntType::Int } else { IntType::Loose })
+            }
             Err(_) if self.is_code && fits_unsigned && text.starts_with('0') => {
                 Some(IntType::Unsigned)
             }
@@ -205,17 +207,12 @@ impl Parser<'_> {
     }
 
     fn name(&mut self) -> Result<Form, Error> {
-        const BASIS: [&str; 5] = [
-            "ArithTuple",
-            "ArithmeticTuple",
-            "ScaledBasis",
-            "make_identity_",
-            "make_inttuple_iter",
-        ];
         let (start, path) = (self.peek(0), self.path()?);
         let last = path.rsplit("::").next().unwrap_or_default();
-        if BASIS.iter().any(|name| last.starts_with(name)) {
-            return Err(Error::from(ErrorKind::Basis).at(self.source, start.span));
+        if last == "OpResult" && self.text(0) == "(" {
+            // The DSL prints the descriptor of an MMA's operand as the operation that made it.
+            let is_descriptor = self.enclosed("(", ")")?.contains(&"smem_desc");
+            return Ok(Form::name(if is_descriptor { "DescriptorIterator" } else { &path }));
         } else if last == "raw_ptr" && self.text(0) == "(" {
             // The DSL's `raw_ptr(0x7f00: f32, gmem, align<4>)`.
             let address = address(&[self.text(1)]);
@@ -232,6 +229,7 @@ impl Parser<'_> {
     pub(super) fn with_template(&mut self, path: String) -> Result<Name, Error> {
         let is_template = self.text(0) == "<"
             && !self.is_variable(&path)
+            && !["::x", "::y", "::z"].iter().any(|axis| path.ends_with(axis))
             && (self.peek(0).touches || self.closes_soon() && !is_constant(&path))
             && self.eat("<");
         Ok(Name {

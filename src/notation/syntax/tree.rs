@@ -48,6 +48,8 @@ pub(in crate::notation) enum Form {
     },
     /// `float tile[32][33]`
     Array(Box<Expr>, Vec<Expr>, Option<Space>),
+    /// `4@1`
+    Basis(Box<Expr>, i64),
     /// `&value`
     Address(Box<Expr>),
     /// `(type) value`

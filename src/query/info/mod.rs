@@ -97,7 +97,8 @@ pub struct SwizzleForms {
 
 /// Finds a layout's size, holes, overlaps, widest vector, swizzle and simplest form.
 pub fn info(layout: impl Into<Subject>) -> Result<Info, Error> {
-    let Subject { reading, unused, .. } = layout.into();
+    let Subject { reading, unused, .. } =
+        layout.into().with_offsets("query::reach describes it")?;
     let Reading { element_bits, address, .. } = reading;
     let mut notes = reading.notes.clone();
     let idle = Idle::default().unused(unused, true, element_bits.is_some());

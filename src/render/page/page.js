@@ -239,6 +239,7 @@ function describe(spot) {
     const asks = textOf(spot) ? `asks for byte ${textOf(spot)}` : "asks for nothing";
     return `${pane.title}: lane ${pane.rows.labels[row]} ${asks} in ${pane.columns.name} ${pane.columns.labels[column]}`;
   }
+  if (pane.data.kind === "coordinates") return `${pane.title}: ${place} gives the coordinate ${textOf(spot)}`;
   const what = pane.data.kind === "slots" ? `offset ${start} holds ${textOf(spot) || "nothing"}`
     : start === undefined ? `${place} is held by ${textOf(spot) || "no thread"}` : `coordinate ${place} is at offset ${textOf(spot)}`;
   if (start === undefined || !figure.addressing) return `${pane.title}: ${what}`;

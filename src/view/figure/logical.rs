@@ -22,6 +22,9 @@ impl Figure {
         options: &Options,
         crop: Crop,
     ) -> Result<Self, Error> {
+        if let Some(coordinates) = &reading.coordinates {
+            return Self::coordinates(reading, coordinates, options, crop);
+        }
         Ok(draft("Logical", reading, options, crop)?.finish(CAPTION, "asked for"))
     }
 }

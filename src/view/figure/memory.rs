@@ -19,6 +19,9 @@ impl Figure {
         options: &Options,
         crop: Crop,
     ) -> Result<Self, Error> {
+        if reading.coordinates.is_some() {
+            return Err(Error::NoMemory);
+        }
         let (slots, vector) = (reading.chain.slots()?, options.vector()?);
         let mut options = Options { element_bits: reading.element_bits, ..options.clone() };
         let ([mut width, group], len) = (options.shape()?, slots.end.saturating_sub(slots.start));

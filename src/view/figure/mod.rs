@@ -2,6 +2,7 @@
 
 mod banks;
 mod comparison;
+mod coordinates;
 mod crop;
 mod draft;
 mod logical;
@@ -10,6 +11,7 @@ mod paint;
 mod pane;
 mod threads;
 
+pub(crate) use coordinates::is_inside;
 pub(crate) use crop::Crop;
 pub(crate) use paint::address;
 pub(crate) use pane::{Axis, CellData, Look, Mark, Pane};

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::coordinates::cell_at;
 use super::threads::OwnerCells;
-use crate::layout::Chain;
+use crate::layout::{Chain, Coordinates};
 use crate::view::{Content, Grid};
 
 /// How many colours there are. Numbers past this take them again in turn.
@@ -88,6 +89,11 @@ pub(crate) enum CellData {
         chain: Arc<Chain>,
         ranges: Vec<Range<i64>>,
     },
+    /// The same, of a layout that gives coordinates.
+    Coordinates {
+        coordinates: Arc<Coordinates>,
+        ranges: Vec<Range<i64>>,
+    },
     Owners(Arc<OwnerCells>),
     /// Each row's one column that has an address, and that address.
     Lanes(Vec<(usize, i64)>),
@@ -150,6 +156,9 @@ impl Pane {
             _ if row >= self.rows.len() || column >= self.columns.len() => None,
             CellData::Slots { grid, .. } => grid.cell(0, row, column),
             CellData::Offsets { grid, panel, .. } => grid.cell(*panel, row, column),
+            CellData::Coordinates { coordinates, ranges } => {
+                coordinates.at(&cell_at(ranges, row, column)).ok().map(Content::Coordinate)
+            }
             CellData::Owners(cells) => {
                 let holders = |element| cells.owners.holders(element).collect();
                 Some(Content::Holders(cells.elements(row, column).map(holders).collect()))

@@ -50,11 +50,9 @@ impl Preprocessor<'_> {
 
     fn is_set(&mut self, name: &Token) -> Result<bool, Option<String>> {
         let name = self.text(name).to_owned();
-        self.macros.consulted.insert(name.clone());
-        match (self.macros.given.get(&name), self.macros.own.get(&name)) {
-            (Some(value), _) => Ok(value.is_some()),
+        match (self.macros.is_set(&name), self.macros.own.get(&name)) {
+            (Some(is_set), _) => Ok(is_set),
             (_, Some(Macro::Doubtful(lacks))) => Err(lacks.clone()),
-            (_, Some(own)) => Ok(!matches!(own, Macro::Unset)),
             _ if name == "__cplusplus" => Ok(true),
             _ => Err(Some(name)),
         }

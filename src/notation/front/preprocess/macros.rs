@@ -24,11 +24,14 @@ pub(in crate::notation) struct Macros {
 }
 
 impl Macros {
-    /// Whether it is sure that the caller or a text has set `name`.
-    pub fn is_set(&mut self, name: &str) -> bool {
+    /// Whether the caller or a text has set `name`, or else unset it.
+    pub fn is_set(&mut self, name: &str) -> Option<bool> {
         self.consulted.insert(name.into());
-        matches!(self.given.get(name), Some(Some(_)))
-            || matches!(self.own.get(name), Some(Macro::Set { .. }))
+        match (self.given.get(name), self.own.get(name)) {
+            (Some(value), _) => Some(value.is_some()),
+            (_, None | Some(Macro::Doubtful(_))) => None,
+            (_, Some(own)) => Some(!matches!(own, Macro::Unset)),
+        }
     }
 }
 
