@@ -67,7 +67,8 @@ fn canonical(value: &Value) -> String {
 impl Peer {
     fn ask(&self, program: &str, question: &str) -> Result<String, String> {
         let text = format!("{program}{}{question}", self.joint);
-        let answer = Reader::new().evaluate(&text).map_err(|error| format!("{question}: {error}"))?;
+        let answer =
+            Reader::new().evaluate(&text).map_err(|error| format!("{question}: {error}"))?;
         Ok(canonical(&answer.value))
     }
 
@@ -96,7 +97,16 @@ impl Peer {
         assert_eq!(unanswered, None, "{:.4000}", run.stderr);
         let row = |(program, line): (&String, &str)| format!("{program}{}", line.replace('_', ""));
         let all: Vec<_> = programs.iter().zip(run.stdout.lines()).map(row).collect();
-        { use std::io::Write; std::fs::OpenOptions::new().create(true).append(true).open(format!("/tmp/tm/rows{}.tsv", self.questions.len())).unwrap().write_all((all.join("\n")+"\n").as_bytes()).unwrap(); } // DEBUG
+        {
+            use std::io::Write;
+            std::fs::OpenOptions::new()
+                .create(true)
+                .append(true)
+                .open(format!("/tmp/tm/rows{}.tsv", self.questions.len()))
+                .unwrap()
+                .write_all((all.join("\n") + "\n").as_bytes())
+                .unwrap();
+        } // DEBUG
         self.check(&all.join("\n"));
         all
     }
@@ -197,7 +207,8 @@ fn copies_and_fragments_are_cutes() {
     let shown: String = CPP.questions.iter().map(|it| format!("show({it}); ")).collect();
     let (cute, folder) = (peer("cute"), tempfile::tempdir().unwrap());
     let compare = |batch: &[String]| {
-        let blocks: String = batch.iter().map(|it| format!("{{ {it} {shown}puts(\"\"); }}\n")).collect();
+        let blocks: String =
+            batch.iter().map(|it| format!("{{ {it} {shown}puts(\"\"); }}\n")).collect();
         let source = folder.path().join("batch.cpp");
         std::fs::write(&source, format!("{PRELUDE}int main() {{\n{blocks}}}")).unwrap();
         let mut command = Command::new(&cute);
@@ -263,7 +274,8 @@ fn python_of_scales(rng: &mut Rng) -> String {
     let (vector, count, along) = one(rng, &[(32, 1, "4"), (32, 2, "(2,2)"), (16, 4, "4")]);
     let is_halved = (group, m, role) == ("TWO", 128, 'b');
     // The DSL aborts if the tensor is narrower than one instruction.
-    let (name, blocks) = if is_halved { ("2x64x128b0213", blocks.max(3 - count)) } else { ("4x32x128b", blocks) };
+    let (name, blocks) =
+        if is_halved { ("2x64x128b0213", blocks.max(3 - count)) } else { ("4x32x128b", blocks) };
     [
         format!("mma = make_trivial_tiled_mma(Float16,Float16,OperandMajorMode.K,OperandMajorMode.K,Float32,CtaGroup.{group},({m},128))"),
         format!("x = make_tmem_layout_sf{role}(mma,({m},{},256),{vector},cute.make_layout(((((32,4),{blocks}),({vector},{count})),1,{along})))", 128 * blocks),

@@ -3,6 +3,7 @@
 mod access;
 mod algebra;
 mod atoms;
+mod basis;
 mod construct;
 mod copy;
 mod dsl;
@@ -10,6 +11,7 @@ mod fragments;
 mod integers;
 mod members;
 mod modes;
+mod run_time;
 mod selectors;
 mod tensor_memory;
 mod threads;
@@ -19,7 +21,7 @@ pub(super) use access::access;
 
 use super::Error;
 use super::eval::{
-    Body, Call, Function, Library, Pointer, Value, constructor, entry, lazy, templated,
+    Body, Call, Evaluator, Function, Library, Pointer, Value, constructor, entry, lazy, templated,
 };
 use crate::gpu::Space;
 use crate::layout::Swizzle;
@@ -30,6 +32,7 @@ pub(super) static LIBRARY: Library = Library {
         construct::FUNCTIONS,
         modes::FUNCTIONS,
         algebra::FUNCTIONS,
+        basis::FUNCTIONS,
         atoms::FUNCTIONS,
         copy::FUNCTIONS,
         threads::FUNCTIONS,
@@ -46,6 +49,7 @@ pub(super) static LIBRARY: Library = Library {
     ],
     constant,
     member: threads::member,
+    run: basis::with_coordinates,
     under: access::under,
 };
 
@@ -93,6 +97,10 @@ fn named(path: &str) -> Option<Value> {
         _ if name == "generic" || Space::named(name).is_some() => {
             Value::Word(name.to_owned().into())
         }
+        // C++ prints a tensor whose origin is one number as `ArithTuple_0 o _8:_1`.
+        _ if name.starts_with("ArithTuple") => Value::Point(
+            name["ArithTuple".len()..].trim_start_matches('_').parse::<i64>().ok()?.into(),
+        ),
         _ => {
             // pycute prints a swizzle as `SW_2_3_3`.
             let numbers = name.strip_prefix("SW_")?.split('_').map(|number| number.parse().ok());
