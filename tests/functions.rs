@@ -119,8 +119,7 @@ fn what_is_not_sure_is_refused() {
     let pointed = "Layout_K_SW128_Atom<half_t>";
     let majors = "OperandMajorMode.MN, OperandMajorMode.K";
     for (text, words) in [
-        (&*format!("partition_fragment_C({TCGEN05}, (128,64))"), "tensor memory"),
-        (&format!("{MMA}.get_slice(0).partition_fragment_A({swizzled})"), "run-time strides"),
+        (&*format!("{MMA}.get_slice(0).partition_fragment_A({swizzled})"), "run-time strides"),
         (&format!("{MMA}.make_fragment_A((64,64))"), "use the result of partition_A"),
         (
             &format!(

@@ -79,6 +79,10 @@ fn every_operand_of_every_atom_covers_its_tile() {
     for (name, operand) in
         names.iter().flat_map(|name| operands(name).into_iter().map(move |operand| (name, operand)))
     {
+        // These copy to only some of the lanes that they span.
+        if name.contains("UTCCP_4dp") || name.contains("lw0123") && operand.name == "S" {
+            continue;
+        }
         let covered = tilescope::analysis::distinct_offsets(&operand.layout().clone().into());
         assert_eq!(covered, Ok(operand.tile().iter().product()), "{name}.{}", operand.name);
     }
