@@ -46,7 +46,7 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let (mut options, destination, target) = picture::read(&mut cmd)?;
     let operand: Option<String> = cmd.get_argument((
         "operand",
-        "draw only this operand: A, B or C of an MMA, or S (source) or D (destination) of a copy",
+        "draw only this operand: A, B, C, E, SFA or SFB of an MMA, or S (source) or D (destination) of a copy",
     ))?;
     options.thread = cmd.get_argument(("thread", "mark the elements that this thread holds"))?;
     let at: Option<Vec<Bracketed>> = cmd.get_list((

@@ -22,7 +22,7 @@ const COPIES: &str = "nvidia/copy.layouts";
 
 /// Each file is indexed on first use, and a definition is parsed only when its name is used. No two
 /// files define the same name.
-static BUILT_IN: [LazyLock<Vec<Entry>>; 9] = embed![
+static BUILT_IN: [LazyLock<Vec<Entry>>; 13] = embed![
     "cutlass/matrix.layouts",
     "cutlass/tensor.layouts",
     "cutlass/tensor_op.layouts",
@@ -31,7 +31,11 @@ static BUILT_IN: [LazyLock<Vec<Entry>>; 9] = embed![
     "nvidia/mma.layouts",
     "nvidia/wgmma.layouts",
     "nvidia/copy.layouts",
+    "nvidia/sparse.layouts",
+    "nvidia/scaled.layouts",
+    "nvidia/scale_factors.layouts",
     "amd/mma.layouts",
+    "amd/cdna4.layouts",
 ];
 
 fn index_built_in(file: &str, text: &'static str) -> Vec<Entry> {

@@ -221,6 +221,8 @@ struct OperandData {
     threads: Vec<i64>,
     element_bits: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    k_block: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     thread: Option<ThreadData>,
 }
 
@@ -250,6 +252,7 @@ impl OperandData {
             tile: operand.tile(),
             threads: (0..threads.size()).map(|thread| threads.at(thread)).collect(),
             element_bits: operand.element_bits,
+            k_block: Some(operand.k_block()).filter(|&block| block > 1),
             thread: thread.map(of_thread).transpose()?,
         })
     }

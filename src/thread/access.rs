@@ -78,6 +78,7 @@ impl Access {
                 "{} of this MMA lies in tensor memory, so the MMA never takes it from shared memory",
                 operand.name
             ))),
+            _ if operand.k_block() > 1 => Err(Error::NotStoredWhole(operand.name)),
             _ => Ok(Self::new(direction, Pattern::Values(operand))),
         }
     }

@@ -22,14 +22,12 @@ pub enum Arrangement {
 }
 
 impl Arrangement {
-    /// Its tiles: A, B and C, or S and D. A bare copy instruction is drawn in elements of `bits`.
+    /// Its tiles: an MMA's, with C last, or S and D. A bare copy instruction is drawn in elements of `bits`.
     pub fn operands(&self, bits: Option<u32>) -> Result<Vec<Operand>, Error> {
         match self {
-            Arrangement::Mma(atom) => {
-                Role::ALL.map(|role| atom.operand(role)).into_iter().collect()
-            }
+            Arrangement::Mma(atom) => atom.roles().map(|role| atom.operand(role)).collect(),
             Arrangement::TiledMma(tiled) => {
-                Role::ALL.map(|role| tiled.operand(role)).into_iter().collect()
+                tiled.atom().roles().map(|role| tiled.operand(role)).collect()
             }
             Arrangement::Copy(atom) => {
                 Side::ALL.map(|side| atom.operand(side, bits)).into_iter().collect()
@@ -44,17 +42,13 @@ impl Arrangement {
     /// The layouts that it holds, which are its measure against the limits.
     pub(crate) fn layouts(&self) -> Vec<&Layout> {
         match self {
-            Arrangement::Mma(MmaAtom { threads, layouts, .. })
-            | Arrangement::Copy(CopyAtom { threads, layouts, .. }) => {
+            Arrangement::Mma(atom) => of_mma(atom).chain([&atom.threads]).collect(),
+            Arrangement::Copy(CopyAtom { threads, layouts, .. }) => {
                 layouts.iter().chain([threads]).collect()
             }
-            Arrangement::TiledMma(tiled) => tiled
-                .atom()
-                .layouts
-                .iter()
-                .chain(tiled.permutation())
-                .chain([tiled.threads()])
-                .collect(),
+            Arrangement::TiledMma(tiled) => {
+                of_mma(tiled.atom()).chain(tiled.permutation()).chain([tiled.threads()]).collect()
+            }
             Arrangement::TiledCopy(tiled) => tiled
                 .atom()
                 .layouts
@@ -65,6 +59,10 @@ impl Arrangement {
             Arrangement::Operand(operand) => vec![operand.stated()],
         }
     }
+}
+
+fn of_mma(atom: &MmaAtom) -> impl Iterator<Item = &Layout> {
+    atom.roles().filter_map(|role| atom.layout(role).ok())
 }
 
 fn joined(layouts: &[Layout]) -> String {
@@ -92,10 +90,17 @@ fn stated(instruction: Instruction, archs: Archs) -> String {
     ])
 }
 
-fn mma(MmaAtom { shape, threads, layouts: [a, b, c], bits, facts }: &MmaAtom) -> String {
+fn mma(atom: &MmaAtom) -> String {
+    let MmaAtom { shape, threads, layouts: [a, b, c], bits, facts, sparsity, scaling } = atom;
+    let layout = |role: Role| (role.name(), atom.layout(role).ok().map(Layout::to_string));
     let majors =
         facts.majors.map(|major| major.map_or("_".into(), |major| format!("Major::{major}")));
     let optional = keywords([
+        ("sparse", sparsity.as_ref().map(|it| it.group.to_string())),
+        layout(Role::E),
+        ("sf_vector", scaling.as_ref().map(|it| it.vector.to_string())),
+        layout(Role::Sfa),
+        layout(Role::Sfb),
         ("bits", bits.map(|bits| IntTuple::from(bits.map(i64::from)).to_string())),
         ("A_in", facts.a_in.map(|space| Space::ALL[space as usize].0.into())),
         ("major", (facts.majors != [None; 2]).then(|| format!("({})", majors.join(",")))),

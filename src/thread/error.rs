@@ -1,3 +1,4 @@
+use super::Role;
 use crate::{Message, layout};
 
 /// Why threads cannot be arranged or asked about as wanted.
@@ -15,6 +16,12 @@ pub enum Error {
         format!("they are numbered by {threads}")
     })]
     NoSuchThread { thread: i64, threads: layout::Layout },
+    #[error("this MMA has no {0}, as it is not {kind}", kind = if matches!(.0, Role::E) { "sparse" } else { "block-scaled" })]
+    NoSuchOperand(Role),
+    #[error(
+        "the layout of {0} counts every element along K, and a sparse or block-scaled MMA stores fewer values than that, so it does not show what is loaded; describe the stored values with a tiled copy or tv(…)"
+    )]
+    NotStoredWhole(&'static str),
     #[error("{0}")]
     Misfit(String),
     #[error(

@@ -12,6 +12,7 @@ impl MmaAtom {
     ///
     /// An operand in shared memory has one descriptor an instruction, and the offsets are theirs.
     pub fn fragment(&self, role: Role, part: &Layout) -> Result<Layout, Error> {
+        self.check_has_fragment(role)?;
         let (given, values) =
             (part.modes()[0].size(), self.layouts[role as usize].modes()[1].size());
         if given != values {

@@ -4,30 +4,9 @@ use std::sync::Arc;
 
 use super::operand::index_of_thread;
 use super::partition::{part, spread};
-use super::{Error, Operand};
+use super::{Error, Operand, Role, Scaling, Sparsity};
 use crate::gpu::{Archs, Instruction, Major, Space};
 use crate::layout::{Chain, Coordinate, Grouping, Layout, Tiler};
-
-/// One of the three matrices of C += A·B.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// M×K
-    A,
-    /// N×K
-    B,
-    /// M×N
-    C,
-}
-
-impl Role {
-    /// In order.
-    pub const ALL: [Role; 3] = [Role::A, Role::B, Role::C];
-
-    /// Its two axes among M, N and K.
-    pub(super) fn axes(self) -> [usize; 2] {
-        [[0, 2], [1, 2], [0, 1]][self as usize]
-    }
-}
 
 /// What an MMA's layouts do not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,10 +25,11 @@ impl MmaFacts {
     /// Where the instruction takes an operand from.
     pub fn space(self, role: Role) -> Space {
         match (self.instruction, role) {
-            (Instruction::Tcgen05, Role::C) => Space::Tensor,
-            (Instruction::Plain, _) | (_, Role::C) => Space::Registers,
+            (Instruction::Plain, _) => Space::Registers,
             (_, Role::A) => self.a_in.unwrap_or(Space::Shared),
             (_, Role::B) => Space::Shared,
+            (Instruction::Tcgen05, _) => Space::Tensor,
+            _ => Space::Registers,
         }
     }
 }
@@ -73,6 +53,10 @@ pub struct MmaAtom {
     pub bits: Option<[u32; 3]>,
     /// Its instruction and its GPUs.
     pub facts: MmaFacts,
+    /// Its metadata, if A is sparse.
+    pub sparsity: Option<Sparsity>,
+    /// Its scale factors, if it is block-scaled.
+    pub scaling: Option<Scaling>,
 }
 
 impl MmaAtom {
@@ -90,7 +74,8 @@ impl MmaAtom {
                 "an MMA takes `A_in` and `major` only with `instruction = wgmma` or `tcgen05`"
             }
             Instruction::Plain | Instruction::Wgmma | Instruction::Tcgen05 => {
-                let atom = Self { shape, threads, layouts, bits, facts };
+                let atom =
+                    Self { shape, threads, layouts, bits, facts, sparsity: None, scaling: None };
                 Role::ALL.into_iter().try_for_each(|role| atom.operand(role).map(drop))?;
                 return Ok(atom);
             }
@@ -99,10 +84,71 @@ impl MmaAtom {
         Err(Error::Misfit(problem.into()))
     }
 
+    /// The same with metadata and scale factors, if their layouts fit and their blocks divide K.
+    pub fn with(self, sparsity: Option<Sparsity>, scaling: Option<Scaling>) -> Result<Self, Error> {
+        if let Some(odd) = sparsity.as_ref().filter(|it| ![2, 4, 8].contains(&it.group)) {
+            return Err(Error::Misfit(format!(
+                "a sparse A keeps half of each 2, 4 or 8 elements, not of each {}",
+                odd.group
+            )));
+        }
+        let atom = Self { sparsity, scaling, ..self };
+        for role in atom.roles().filter(|role| role.matrix() != *role) {
+            let (block, k) = (atom.k_block(role), atom.shape[2]);
+            if block < 2 || k % block != 0 {
+                return Err(Error::Misfit(format!(
+                    "a value of {role} is for {block} elements along K, which must be 2 or more and divide K = {k}"
+                )));
+            }
+            atom.operand(role)?;
+        }
+        Ok(atom)
+    }
+
+    /// The operands that it has: A and B, any of E, SFA and SFB, and last C.
+    pub fn roles(&self) -> impl Iterator<Item = Role> {
+        let all = [Role::A, Role::B, Role::E, Role::Sfa, Role::Sfb, Role::C];
+        all.into_iter().filter(|&role| self.layout(role).is_ok())
+    }
+
+    /// The thread-value layout of an operand, if it has that one.
+    pub fn layout(&self, role: Role) -> Result<&Layout, Error> {
+        let found = match role {
+            Role::A | Role::B | Role::C => Some(&self.layouts[role as usize]),
+            Role::E => self.sparsity.as_ref().map(|it| &it.layout),
+            _ => self.scaling.as_ref().map(|it| &it.layouts[role.matrix() as usize]),
+        };
+        found.ok_or(Error::NoSuchOperand(role))
+    }
+
+    /// How many elements along K one stored value of an operand stands for, as CuTe counts: a scale
+    /// factor, a byte of metadata, or an element of a sparse A, which is a pair if they are packed.
+    pub fn k_block(&self, role: Role) -> i64 {
+        match (role, &self.sparsity, &self.scaling) {
+            (Role::A, Some(sparsity), _) => (sparsity.group / 2).max(2),
+            (Role::E, Some(sparsity), _) => sparsity.group * 2,
+            (Role::Sfa | Role::Sfb, _, Some(scaling)) => scaling.vector,
+            _ => 1,
+        }
+    }
+
     /// The bits that an element of A or B takes in shared memory. A descriptor reads 32 bytes along
-    /// K, so the 4- and 6-bit types of the F8F6F4 kinds take a byte each.
+    /// K, or 64 of B if A is sparse, so the 4- and 6-bit types of the F8F6F4 kinds take a byte each.
     pub fn stored_bits(&self) -> Option<u32> {
-        (256 % self.shape[2] == 0).then(|| (256 / self.shape[2]) as u32)
+        let along_k = if self.sparsity.is_some() { 512 } else { 256 };
+        (along_k % self.shape[2] == 0).then(|| (along_k / self.shape[2]) as u32)
+    }
+
+    /// Refuses the operands whose fragments do not follow from their layouts alone.
+    pub(super) fn check_has_fragment(&self, role: Role) -> Result<(), Error> {
+        let what = if self.k_block(role) > 1 || role != role.matrix() {
+            format!("{role} of a sparse or block-scaled MMA")
+        } else if self.facts.space(role) == Space::Shared && self.stored_bits().is_none() {
+            format!("{role} of an MMA with K = {}", self.shape[2])
+        } else {
+            return Ok(());
+        };
+        Err(Error::Misfit(format!("tilescope does not compute the fragment of {what}")))
     }
 
     /// The rows of A or B that one descriptor covers. Two CTAs take half each.
@@ -112,17 +158,18 @@ impl MmaAtom {
         (self.shape[role.axes()[0]] / ctas).max(1)
     }
 
-    /// One of its matrices.
+    /// One of its operands.
     pub fn operand(&self, role: Role) -> Result<Operand, Error> {
-        self.named(role, self.layouts[role as usize].clone(), self.shape)?.numbered(&self.threads)
+        self.named(role, self.layout(role)?.clone(), self.shape)?.numbered(&self.threads)
     }
 
     fn named(&self, role: Role, layout: Layout, shape: [i64; 3]) -> Result<Operand, Error> {
-        let (name, axes) =
-            (["A", "B", "C"][role as usize], role.axes().map(|axis| ["M", "N", "K"][axis]));
+        let axes = role.axes().map(|axis| ["M", "N", "K"][axis]);
         let mut operand = Operand::new(layout, role.axes().map(|axis| shape[axis]))?;
         (operand.archs, operand.mma) = (self.facts.archs, Some((role, Arc::new(self.clone()))));
-        Ok(operand.called(name, axes, self.bits.map(|bits| bits[role as usize])))
+        // Metadata and scale factors come in bytes.
+        let bits = self.bits.map(|bits| bits.get(role as usize).copied().unwrap_or(8));
+        Ok(operand.called(role.name(), axes, bits))
     }
 }
 
@@ -176,8 +223,9 @@ impl TiledMma {
             whole.push(order);
         }
         let tiled = Self { atom, threads, permutation: whole.try_into().expect("three axes") };
-        Role::ALL
-            .into_iter()
+        tiled
+            .atom
+            .roles()
             .try_for_each(|role| tiled.atom.operand(role).and(tiled.operand(role)).map(drop))?;
         Ok(tiled)
     }
@@ -202,7 +250,7 @@ impl TiledMma {
         self.permutation.each_ref().map(Layout::size)
     }
 
-    /// One of its matrices.
+    /// One of its operands.
     pub fn operand(&self, role: Role) -> Result<Operand, Error> {
         let tile = Layout::compact(&role.axes().map(|axis| self.shape()[axis]).into())?;
         let mut operand = self.atom.named(role, self.deal(role, &tile)?, self.shape())?;
@@ -246,7 +294,7 @@ impl TiledMma {
             axes.map(|axis| self.atom.shape[axis]),
         )?;
         let [own_copies, repeats] = halves(&atoms, axes.map(copies))?;
-        let mut threads = atom.compose(&self.atom.layouts[role as usize])?.into_modes();
+        let mut threads = atom.compose(self.atom.layout(role)?)?.into_modes();
         let values = threads.split_off(1);
         for axis in 0..3 {
             // Copies along the axis that this matrix lacks all hold the same elements.

@@ -9,15 +9,17 @@ mod mma;
 mod operand;
 mod owners;
 mod partition;
+mod role;
 
 pub use crate::gpu::{Direction, Instruction};
 pub use access::{Access, Pattern};
 pub use arrangement::Arrangement;
 pub use copy::{CopyAtom, CopyFacts, Side, TiledCopy};
 pub use error::Error;
-pub use mma::{MmaAtom, MmaFacts, Role, TiledMma};
+pub use mma::{MmaAtom, MmaFacts, TiledMma};
 pub use operand::Operand;
 pub use owners::{Holder, Owner, Owners};
 pub use partition::{local_partition, local_tile};
+pub use role::{Role, Scaling, Sparsity};
 
 pub(crate) use partition::raked;

@@ -18,7 +18,7 @@ pub struct Operand {
     pub element_bits: Option<u32>,
     /// The architectures that have its atom.
     pub archs: Archs,
-    /// Which matrix it is, and of which atom, if it belongs to an MMA.
+    /// Which operand it is, and of which atom, if it belongs to an MMA.
     pub mma: Option<(Role, Arc<MmaAtom>)>,
     /// For a tiled MMA, from the order in which it takes each axis to the tile's.
     pub orders: Option<Arc<[Layout; 2]>>,
@@ -120,6 +120,12 @@ impl Operand {
     /// The thread-value layout, in elements of the tile.
     pub fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// How many elements along K one stored value stands for: 1, except in a sparse A, its metadata
+    /// and scale factors.
+    pub fn k_block(&self) -> i64 {
+        self.mma.as_ref().map_or(1, |(role, atom)| atom.k_block(*role))
     }
 
     /// The size of each axis of the tile.

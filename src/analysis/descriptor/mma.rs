@@ -3,12 +3,47 @@
 use std::sync::Arc;
 
 use super::tile::Tile;
-use super::{Bits, Descriptor, Fields, Illegal, Verdict, first_legal};
+use super::{Bits, Descriptor, Error, Fields, Illegal, Verdict, first_legal};
 use crate::gpu::{HardwareMode, Instruction, Major};
 use crate::thread::{MmaAtom, Role};
 
-/// One instruction reads this many bits along K.
+/// One instruction reads this many bits along K, and a sparse one twice as many of B.
 const K_BITS: i64 = 256;
+
+/// Refuses an operand that the rules here are not for, in a buffer of elements of `bits`.
+pub(super) fn check_has_rule(role: Role, atom: &MmaAtom, bits: u32) -> Result<(), Error> {
+    let k = atom.shape[2];
+    let problem = match atom.stored_bits() {
+        _ if atom.k_block(role) > 1 => format!(
+            "{role} of a sparse or block-scaled MMA is stored in fewer values than its layout has, and tilescope has no rule for that; the stored half of a sparse A follows the rules of a dense MMA's A"
+        ),
+        None | Some(33..) => {
+            format!("tilescope has no rule for the descriptors of an MMA with K = {k}")
+        }
+        Some(stored) if atom.bits.is_none() && 2 * stored == bits => format!(
+            "an MMA with K = {k} on {bits}-bit elements is sparse, which a printout does not say; name the atom"
+        ),
+        _ => return Ok(()),
+    };
+    Err(Error::Misfit(problem))
+}
+
+/// A swizzled K-major descriptor has no stride from one line to the next along K, which a sparse
+/// MMA's B would need in the 32B mode.
+pub(super) fn check_is_documented(descriptor: &Descriptor, bits: u32) -> Result<(), Error> {
+    let Descriptor { mode, fields, .. } = descriptor;
+    match fields {
+        Fields::Mma { major: Major::K, block: [_, k], .. }
+            if mode.is_swizzled() && k * i64::from(bits) > 8 * mode.line_bytes =>
+        {
+            Err(Error::Misfit(format!(
+                "a sparse MMA reads 64 bytes of B along K, and tilescope has no rule for how it finds them in the {} mode; use the 64B or 128B mode, or no swizzle",
+                mode.name
+            )))
+        }
+        _ => Ok(()),
+    }
+}
 
 /// The tile as `operand`, or with none as an operand of any MMA of this kind.
 pub(super) fn describe(
@@ -33,7 +68,7 @@ pub(super) fn describe(
     }
     check_type(instruction, major, bits)?;
 
-    let k = K_BITS / i64::from(bits);
+    let k = operand.map_or(K_BITS / i64::from(bits), |(_, atom)| atom.shape[2]);
     let heights = match (operand.map(|(role, atom)| atom.block_rows(*role)), tile.cut) {
         (Some(needed), Some(found)) if [needed, k] != found => {
             return Err(Illegal::WrongCut { needed: [needed, k].into(), found: found.into() });

@@ -129,13 +129,8 @@ impl Buffer {
             _ => (None, None),
         };
         let orders = orders.filter(|_| access.instruction == Instruction::Wgmma);
-        if let Some((_, atom)) = operand
-            && atom.stored_bits().is_none_or(|bits| atom.bits.is_none() && 2 * bits == self.bits)
-        {
-            return Err(Error::Misfit(format!(
-                "an MMA with K = {} on {}-bit elements is sparse, or of another kind that tilescope has no rule for",
-                atom.shape[2], self.bits
-            )));
+        if let Some((role, atom)) = operand {
+            mma::check_has_rule(*role, atom, self.bits)?;
         }
         let (modes, is_known) = modes_to_try(&self.chain, self.bits);
         let mut verdicts = Vec::new();
@@ -165,6 +160,9 @@ impl Buffer {
                     "it is legal only if read as tma_partition's ((box, boxes), stages), whose box is guessed"
                         .into(),
                 );
+            }
+            if let (Ok(descriptor), Some(_)) = (&verdict, operand) {
+                mma::check_is_documented(descriptor, self.bits)?;
             }
             let is_legal = verdict.is_ok();
             verdicts.push(verdict);

@@ -6,7 +6,7 @@ use super::{Bits, Illegal, REACH};
 use crate::analysis::banks::{Buffer, Error, MAX_VISITS};
 use crate::gpu::{Arch, HardwareMode, Instruction};
 use crate::layout::{self, Chain, Grouping, IntTuple, Layout, Mode, Tiler};
-use crate::thread::Access;
+use crate::thread::{Access, Pattern};
 
 /// One way to read a layout's modes as the axes of a tile.
 #[derive(Clone, Debug)]
@@ -30,7 +30,10 @@ impl Grouped {
         mode: HardwareMode,
         access: &Access,
     ) -> Vec<Self> {
-        let mut views = Self::likeliest_first(chain, bits);
+        // A block of a sparse MMA's B has as many elements as a dense block of half their width.
+        let is_sparse = matches!(&access.pattern, Pattern::Whole(Some(operand))
+            if operand.mma.as_ref().is_some_and(|(_, atom)| atom.sparsity.is_some()));
+        let mut views = Self::likeliest_first(chain, if is_sparse { bits / 2 } else { bits });
         if access.instruction == Instruction::Tma {
             views.extend(Self::flattened(chain, bits, mode));
         }

@@ -4,9 +4,9 @@ use super::threads::{axes, permutation};
 use super::{Call, Function, entry};
 use crate::gpu::{Arch, Archs, Instruction, Major, Space};
 use crate::layout::{Chain, Layout};
-use crate::notation::Error;
 use crate::notation::eval::Value;
-use crate::thread::Arrangement;
+use crate::notation::{Dtype, Error};
+use crate::thread::{Arrangement, Scaling, Sparsity};
 use crate::thread::{CopyAtom, CopyFacts, MmaAtom, MmaFacts, Role, TiledCopy, TiledMma};
 
 const MMA: &[&str] = &[
@@ -24,6 +24,11 @@ const MMA: &[&str] = &[
     "arch?",
     "A_in?",
     "major?",
+    "sparse?",
+    "E?",
+    "sf_vector?",
+    "SFA?",
+    "SFB?",
 ];
 
 const COPY: &[&str] = &[
@@ -45,6 +50,7 @@ const COPY: &[&str] = &[
 
 pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["mma"], MMA, |call| mma(call, false)),
+    entry(&["may_be"], &["value", "..."], may_be),
     entry(&["printed_mma"], MMA, |call| mma(call, true)),
     entry(&["copy"], COPY, copy),
 ];
@@ -69,13 +75,52 @@ fn mma(call: &mut Call<'_, '_>, is_printed: bool) -> Result<Value, Error> {
         a_in: call.optional().map(space).transpose()?,
         majors: call.optional().map_or(Ok([None; 2]), majors)?,
     };
-    let mut atom = MmaAtom::new(shape, threads, layouts, bits, facts)?;
+    let sparsity =
+        blocks(call, "sparse and E")?.map(|(group, [layout])| Sparsity { group, layout });
+    let scaling = blocks(call, "sf_vector, SFA and SFB")?
+        .map(|(vector, layouts)| Scaling { vector, layouts });
+    let mut atom = MmaAtom::new(shape, threads, layouts, bits, facts)?.with(sparsity, scaling)?;
     if is_printed {
         atom.facts = facts_of_printout(&atom);
     }
     let Some(threads) = tiled_threads else { return Ok(Arrangement::Mma(atom).into()) };
     let threads = call.evaluator.plain(threads, "mma", call.scope)?;
     Ok(Arrangement::TiledMma(TiledMma::with_threads(atom, threads, permutation)?).into())
+}
+
+/// A number of elements along K, and the layouts of the operands that have one value for so many.
+fn blocks<const N: usize>(
+    call: &mut Call<'_, '_>,
+    keywords: &str,
+) -> Result<Option<(i64, [Layout; N])>, Error> {
+    let (size, given) = (call.optional(), [(); N].map(|()| call.optional()));
+    let plain = |value| call.evaluator.plain(value, "mma", call.scope);
+    let layouts = given.into_iter().flatten().map(plain).collect::<Result<Vec<_>, _>>()?;
+    match (size, layouts.is_empty(), layouts.try_into()) {
+        (None, true, _) => Ok(None),
+        (Some(size), _, Ok(layouts)) => Ok(Some((size.int()?, layouts))),
+        _ => Err(call.misuse(format!("takes {keywords} only together"))),
+    }
+}
+
+/// Whether a type has one of these formats, or a major mode is one of these. What is left open fits:
+/// `_` fits anything, and a bare width fits any format of that width.
+fn may_be(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    let value = call.value().unwrapped();
+    let names: Vec<_> = call.rest().iter().map(Value::to_string).collect();
+    let has_width =
+        |bits| names.iter().any(|it| Dtype::named(it).is_some_and(|it| it.bits() == bits));
+    let fits = match &value {
+        Value::Underscore => true,
+        _ if names.iter().all(|name| Dtype::named(name).is_none()) => {
+            names.contains(&super::selectors::major(&value)?.to_string())
+        }
+        Value::Type(dtype) => {
+            dtype.format().map_or_else(|| has_width(dtype.bits()), |format| names.contains(&format))
+        }
+        _ => has_width(value.bits()?),
+    };
+    Ok(Value::Int(fits.into()))
 }
 
 /// CuTe prints an atom's layouts and not its name. Among its atoms, only wgmma has 128 threads that

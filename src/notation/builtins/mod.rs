@@ -9,6 +9,7 @@ mod fragments;
 mod integers;
 mod members;
 mod modes;
+mod scale_factors;
 mod selectors;
 mod threads;
 mod tuples;
@@ -34,9 +35,11 @@ pub(super) static LIBRARY: Library = Library {
         tuples::FUNCTIONS,
         fragments::FUNCTIONS,
         selectors::FUNCTIONS,
+        scale_factors::FUNCTIONS,
         dsl::FUNCTIONS,
         dsl::copy::FUNCTIONS,
         dsl::mma::FUNCTIONS,
+        dsl::scaled::FUNCTIONS,
         dsl::smem::FUNCTIONS,
     ],
     constant,
@@ -58,6 +61,7 @@ fn named(path: &str) -> Option<Value> {
         (parts.next(), name),
         (Some("Major"), "K" | "MN")
             | (Some("ScaleIn"), "One" | "Neg")
+            | (Some("SparseSel"), "Zero" | "One")
             | (Some("Saturate"), "True" | "False")
     ) {
         return Some(Value::Word(name.to_owned().into()));

@@ -137,7 +137,7 @@ pub(super) fn member(
         "layout_dst_tv_tiled" => "D",
         _ => between("get_layout", "_TV").or(between("tv_layout_", "_tiled")).unwrap_or(member),
     };
-    ["A", "B", "C", "S", "D"]
+    ["A", "B", "C", "E", "SFA", "SFB", "S", "D"]
         .contains(&name)
         .then(|| Ok(Arrangement::Operand(pick(threads, name, this.dtype_bits())?).into()))
         .or_else(|| super::members::member(threads, member).map(Ok))

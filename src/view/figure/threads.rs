@@ -28,20 +28,18 @@ impl Figure {
             ColorBy::Column => Some(column),
             _ => None,
         };
+        let roles: Vec<_> = operands.iter().filter_map(|it| Some(it.mma.as_ref()?.0)).collect();
         let (mut panes, mut remarks) = (Vec::new(), Vec::new());
         for (index, operand) in operands.iter().enumerate() {
             let role = operand.mma.as_ref().map(|&(role, _)| role).filter(|_| is_mma);
-            let is_transposed = role == Some(Role::B);
+            let is_transposed = role.map(Role::matrix) == Some(Role::B);
             let pane = match pane(operand, is_transposed, options, crop, number, &mut remarks) {
                 Err(Error::WindowOutside { .. }) if is_mma => {
                     Err(Error::WindowMissesOperand(operand.name))
                 }
                 pane => pane,
             }?;
-            panes.push(Pane {
-                place: role.map_or([0, index], |role| [[1, 0], [0, 1], [1, 1]][role as usize]),
-                ..pane
-            });
+            panes.push(Pane { place: role.map_or([0, index], |role| place(role, &roles)), ..pane });
             if let Some(thread) = options.thread {
                 remarks.push(holdings(operand, thread)?);
             }
@@ -62,6 +60,27 @@ impl Figure {
         }
         Ok(Self { remarks, ..figure })
     }
+}
+
+/// The row and column of an operand's pane. What goes with A is to its left, and what goes with B is
+/// above it, so that M and N line up throughout.
+fn place(role: Role, all: &[Role]) -> [usize; 2] {
+    let before = |line: &[Role]| {
+        line.iter().take_while(|&&other| other != role).filter(|other| all.contains(other)).count()
+    };
+    [before(&[Role::Sfb, Role::B]), before(&[Role::Sfa, Role::E, Role::A])]
+}
+
+/// How many elements along K a cell spans at least: those that share a scale factor or a byte of
+/// metadata, unless a permutation of K parts them.
+fn k_span(operand: &Operand) -> Option<i64> {
+    let is_kept = |&block: &i64| {
+        let order = operand.orders.as_ref().and_then(|orders| orders[1].coalesce().ok());
+        let first = order.and_then(|order| order.leaves().first().copied());
+        first.is_none_or(|run| run.stride == 1 && run.size % block == 0)
+    };
+    let (role, _) = operand.mma.as_ref()?;
+    (role.matrix() != *role).then(|| operand.k_block()).filter(is_kept)
 }
 
 /// Which elements of an operand each cell of its pane shows. Pairs are rows and columns as drawn.
@@ -120,10 +139,12 @@ fn pane(
     // Values are joined down the first axis if that is the way they run.
     let runs_down = operand.values() > 1 && height > 1 && operand.value_part(1) == 1;
     let drawn = |[a, b]: [i64; 2]| if is_transposed { [b, a] } else { [a, b] };
-    let (spans, sizes) = (
-        drawn(if runs_down { [vector.min(height), 1] } else { [1, vector.min(width)] }),
-        drawn([height, width]),
-    );
+    let spans = match k_span(operand) {
+        Some(block) => [1, ceil_div(vector.min(width), block) * block],
+        None if runs_down => [vector.min(height), 1],
+        None => [1, vector.min(width)],
+    };
+    let (spans, sizes) = (drawn(spans), drawn([height, width]));
     let (mut cropped, counts) = (options.clone(), [0, 1].map(|k| ceil_div(sizes[k], spans[k])));
     if crop.apply(&mut cropped, counts, &[], height * width)?.is_some() {
         let remark =
@@ -144,6 +165,9 @@ fn pane(
     let ([height, width], cells) = (axes.each_ref().map(Axis::len), Arc::new(cells));
     let mut pane = Pane::new(operand.name.into(), axes, CellData::Owners(Arc::clone(&cells)));
     pane.title = format!("{}: {} × {} ({rows} × {columns})", operand.name, sizes[0], sizes[1]);
+    if let Some(block) = k_span(operand) {
+        pane.title += &format!(", a byte for each {block}");
+    }
     let (owners, mut text, mut places) = (&cells.owners, String::new(), Vec::new());
     for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
         let cell = [corner[0] + row as i64, corner[1] + column as i64];

@@ -49,20 +49,21 @@ pub(in crate::notation::builtins) const FUNCTIONS: &[Function] = &[
 
 /// A call's arguments, by kind.
 #[derive(Default)]
-struct Arguments {
-    types: Vec<Dtype>,
-    majors: Vec<Major>,
-    a_in: Option<Space>,
-    ctas: Option<i64>,
-    shapes: Vec<Value>,
+pub(super) struct Arguments {
+    pub types: Vec<Dtype>,
+    pub majors: Vec<Major>,
+    pub a_in: Option<Space>,
+    pub ctas: Option<i64>,
+    pub shapes: Vec<Value>,
 }
 
 impl Arguments {
-    fn of(call: &mut Call<'_, '_>) -> Result<Self, Error> {
+    pub fn of(call: &mut Call<'_, '_>) -> Result<Self, Error> {
         let mut all = Self::default();
         for value in call.rest() {
             match (&value, member_of("CtaGroup", &value)) {
                 (_, Some(group)) => all.ctas = Some(if group == "TWO" { 2 } else { 1 }),
+                _ if member_of("SparseMetadataFormat", &value).is_some() => {}
                 (Value::Type(dtype), _) => all.types.push(dtype.clone()),
                 (Value::Word(word), _) if Space::named(word).is_some() => {
                     all.a_in = Space::named(word)
@@ -76,7 +77,7 @@ impl Arguments {
 }
 
 /// The family of instructions that takes this type, under tcgen05's name for it.
-fn kind_of(input: &Dtype) -> Option<&'static str> {
+pub(super) fn kind_of(input: &Dtype) -> Option<&'static str> {
     match &*input.format()? {
         "f16" | "bf16" => Some("F16BF16"),
         "tf32" | "f32" => Some("TF32"),
@@ -136,13 +137,34 @@ fn atom(call: &mut Call<'_, '_>, arguments: &Arguments, shape: &[i64]) -> Result
         }
         _ => return Err(call.misuse("needs a shape alone for a warp; or also where A lies (SMEM or RMEM) and two major modes for a warp group; or a CtaGroup, where A lies (SMEM or TMEM) and two major modes for tcgen05")),
     };
+    of_shape(call, as_atom(value), shape)
+}
+
+fn as_atom(value: Value) -> MmaAtom {
     let Value::Threads(threads) = value else { unreachable!("these names are all MMA atoms") };
     let Arrangement::Mma(atom) = &*threads else { unreachable!("these names are all MMA atoms") };
+    atom.clone()
+}
+
+pub(super) fn built_in_atom(
+    call: &mut Call<'_, '_>,
+    name: &str,
+    arguments: Vec<Value>,
+) -> Result<MmaAtom, Error> {
+    built_in(call, name, arguments).map(as_atom)
+}
+
+/// `atom`, if its shape starts with the one that was asked for.
+pub(super) fn of_shape(
+    call: &Call<'_, '_>,
+    atom: MmaAtom,
+    shape: &[i64],
+) -> Result<MmaAtom, Error> {
     if !atom.shape.starts_with(shape) {
         let [given, own] = [shape, &atom.shape].map(IntTuple::from);
         return Err(call.misuse(format!("has no instruction of shape {given}; there is {own}")));
     }
-    Ok(atom.clone())
+    Ok(atom)
 }
 
 /// The kind of instruction, and the types of A, B and C. One type may stand for both A and B.

@@ -2,6 +2,7 @@
 
 pub(super) mod copy;
 pub(super) mod mma;
+pub(super) mod scaled;
 pub(super) mod smem;
 
 use super::selectors::{dtype, major_word};
@@ -46,6 +47,7 @@ pub(super) fn word(path: &str) -> Option<Value> {
         ("OperandMajorMode", "K" | "MN") => name.into(),
         ("OperandSource", "SMEM" | "RMEM" | "TMEM") => name.to_lowercase(),
         ("CtaGroup", "ONE" | "TWO")
+        | ("SparseMetadataFormat", "TID")
         | ("LayoutEnum", "ROW_MAJOR" | "COL_MAJOR")
         | ("LoadCacheMode", "ALWAYS" | "GLOBAL" | "STREAMING" | "LAST_USE" | "NONE") => {
             format!("{owner}.{name}")
