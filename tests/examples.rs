@@ -226,6 +226,10 @@ fn mma_fragments() {
         "SM90_64x24x16_F32F16F16_RS",
         "rdna3::v_wmma_f32_16x16x16_f16",
         "'make_tiled_mma(SM80_16x8x8_F32TF32TF32F32_TN, (2,1,2))'",
+        "GMMA_64x8x16_F32TF32TF32_RS_TN",
+        "SM120_16x8x64_TN_VS",
+        "'make_tiled_mma(SM120_SPARSE_16x8x128_TN_VS, (2,2,1))'",
+        "cdna4::v_mfma_scale_f32_32x32x64_f8f6f4",
     ] {
         assert!(
             example("05_mma_fragments", &format!("--atom={atom}"), 0).stdout.ends_with("Passed\n")

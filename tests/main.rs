@@ -26,6 +26,8 @@ mod options_llvm_opt;
 mod options_onert;
 mod pictures;
 mod query;
+mod scale_factors;
 mod source;
+mod sparse_and_scaled;
 mod support;
 mod threads;

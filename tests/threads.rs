@@ -60,11 +60,15 @@ fn copy_atoms_are_the_makers() {
 fn every_operand_of_every_atom_covers_its_tile() {
     let catalogue = Catalogue::default();
     let atoms = catalogue.entries().filter(|entry| {
-        entry.file().ends_with("mma.layouts") || entry.file().ends_with("copy.layouts")
+        ["mma", "copy", "sparse", "scaled", "cdna4"]
+            .iter()
+            .any(|name| entry.file().ends_with(&format!("{name}.layouts")))
     });
     // A template with no defaults is tried with one set of arguments.
     let arguments = |name: &str| match name {
-        _ if name.contains("MXF4") => "<e2m1, e2m1, float, ue8m0, 128, 64, 32>",
+        _ if name.contains("MXF") && name.contains("2x1SM") => "<4, 4, 32, ue8m0, 256, 16, VS>",
+        _ if name.contains("MXF") => "<4, 4, 32, ue8m0, 128, 16, VS>",
+        _ if name.contains("INTERLEAVED") => "<128, 64>",
         _ if name.contains("MMA_TF32") => "<tf32, tf32, float, 128, 64>",
         _ if name.contains("MMA_F16BF16") => "<f16, f16, float, 128, 64>",
         _ if name.starts_with("SM100_MMA") => "<8, 8, 32, 128, 64>",
@@ -73,9 +77,12 @@ fn every_operand_of_every_atom_covers_its_tile() {
     };
     let names: Vec<_> = atoms
         .flat_map(|entry| entry.names())
-        .map(|name| format!("{name}{}", arguments(name)))
+        .map(|name| {
+            let vector = if name.contains("MXF4") { "32" } else { "_" };
+            format!("{name}{}", arguments(name).replace("VS", vector))
+        })
         .collect();
-    assert!(names.len() > 1350, "{}", names.len());
+    assert!(names.len() > 2200, "{}", names.len());
     for (name, operand) in
         names.iter().flat_map(|name| operands(name).into_iter().map(move |operand| (name, operand)))
     {
