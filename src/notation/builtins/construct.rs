@@ -118,6 +118,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 const MAKE_TENSOR: Function =
     templated(&["make_tensor"], &["iterator", "layout?", "stride?"], |call| match call.value() {
+        // `make_tensor<FrgTypeSFA>(shape)`
+        shape if matches!(call.template[..], [Value::Tuple(_)]) => {
+            call.arguments = [call.template.pop(), Some(shape)].into();
+            super::tensor_memory::make(call)
+        }
         shape if !call.template.is_empty() => {
             call.arguments.push_front(Some(shape));
             let pointer = pointer(std::mem::take(&mut call.template))?;

@@ -16,6 +16,7 @@ pub(super) fn member(threads: &Arrangement, name: &str) -> Option<Value> {
             Arrangement::TiledMma(mma),
             "get_thr_layout_vmnk" | "ThrLayoutVMNK" | "thr_layout_vmnk",
         ) => mma.threads().clone().into(),
+        (Arrangement::Mma(atom), _) => super::tensor_memory::kind_of(atom, name)?,
         (Arrangement::TiledMma(mma), _) => member(&Arrangement::Mma(mma.atom().clone()), name)?,
         (Arrangement::Copy(atom), "ThrID" | "AtomThrID" | "thr_id") => atom.threads.clone().into(),
         (Arrangement::Copy(atom), "ValID" | "val_id") => atom.addresses.clone()?.into(),

@@ -12,6 +12,7 @@ mod integers;
 mod members;
 mod modes;
 mod run_time;
+mod scale_factors;
 mod selectors;
 mod tensor_memory;
 mod threads;
@@ -40,10 +41,12 @@ pub(super) static LIBRARY: Library = Library {
         tuples::FUNCTIONS,
         fragments::FUNCTIONS,
         selectors::FUNCTIONS,
+        scale_factors::FUNCTIONS,
         tensor_memory::FUNCTIONS,
         dsl::FUNCTIONS,
         dsl::copy::FUNCTIONS,
         dsl::mma::FUNCTIONS,
+        dsl::scaled::FUNCTIONS,
         dsl::smem::FUNCTIONS,
         dsl::tensor_memory::FUNCTIONS,
     ],
@@ -67,6 +70,7 @@ fn named(path: &str) -> Option<Value> {
         (parts.next(), name),
         (Some("Major"), "K" | "MN")
             | (Some("ScaleIn"), "One" | "Neg")
+            | (Some("SparseSel"), "Zero" | "One")
             | (Some("Saturate"), "True" | "False")
     ) {
         return Some(Value::Word(name.to_owned().into()));

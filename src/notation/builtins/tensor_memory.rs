@@ -3,7 +3,7 @@
 use super::selectors::built_in;
 use super::threads::{copy_atom, tiled_mma};
 use super::{Call, Function, constructor, entry};
-use crate::gpu::tensor_memory::{self, COLUMN_BITS, COLUMNS, LANE_BITS};
+use crate::gpu::tensor_memory::{self, COLUMN_BITS, COLUMNS, LANE_BITS, LANES};
 use crate::gpu::{Instruction, Space};
 use crate::layout::{Chain, IntTuple, Layout, Stage, ceil_div};
 use crate::notation::eval::Value;
@@ -172,12 +172,34 @@ pub(super) fn fragment(
     Ok(tensor(layout, bits).into())
 }
 
+/// `FrgTypeSFA`, `FrgTypeSFB` and `FrgTypeE` of a tcgen05 MMA that has those operands.
+pub(super) fn kind_of(atom: &MmaAtom, member: &str) -> Option<Value> {
+    let (word, ctas) = (|word: &'static str| Value::Word(word.into()), atom.threads.size());
+    let items = match (atom.facts.instruction, member.strip_prefix("FrgType")?) {
+        (Instruction::Tcgen05, "E") if atom.sparsity.is_some() => {
+            vec![word(METADATA_FRAGMENT), Value::Int(atom.stored_bits()?.into())]
+        }
+        (Instruction::Tcgen05, role @ ("SFA" | "SFB")) => {
+            let numbers = [8, atom.scaling.as_ref()?.vector, ctas, (role == "SFA").into()];
+            let mode = if is_halved(ctas, atom.shape[0]) { BY_HALF } else { BY_WARP };
+            [&[word(SCALE_FRAGMENT)][..], &numbers.map(Value::Int), &[word(mode)]].concat()
+        }
+        _ => return None,
+    };
+    Some(Value::Tuple(items))
+}
+
+/// Whether a pair of CTAs keeps the right half of C under the left, and so needs B's factors so too.
+fn is_halved(ctas: i64, m: i64) -> bool {
+    ctas == 2 && m == LANES
+}
+
 fn kind(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     Ok(Value::Tuple([vec![Value::Word(call.name.into())], call.rest()].concat()))
 }
 
 /// `UMMA::tmem_sf_frg<…>::make(shape)` and `UMMA::tmem_e_frg<…>::make(shape)`.
-fn make(call: &mut Call<'_, '_>) -> Result<Value, Error> {
+pub(super) fn make(call: &mut Call<'_, '_>) -> Result<Value, Error> {
     let (kind, shape) = (call.value(), Layout::compact(&call.shape()?)?);
     let items = if let Value::Tuple(items) = &kind { &items[..] } else { &[] };
     match items {
@@ -231,6 +253,6 @@ fn scales_like(call: &mut Call<'_, '_>, role: Role) -> Result<Value, Error> {
             "was given a scale factor for every {vector} elements, and a layout with one for every {given}"
         )));
     }
-    let is_halved = role == Role::B && ctas == 2 && tile.modes()[0].size() == 128;
+    let is_halved = role == Role::B && is_halved(ctas, tile.modes()[0].size());
     Ok(Reading { is_tensor: false, ..scales(call, &shape, is_halved)? }.into())
 }
