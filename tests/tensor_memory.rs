@@ -230,6 +230,12 @@ fn what_tensor_memory_cannot_hold_is_refused() {
         ),
         (load("SM100_TMEM_LOAD_32dp32b1x", &low), "lane 31"),
         (load("SM100_TMEM_LOAD_32dp32b32x", FLAT), "column 31"),
+        (load("SM100_TMEM_LOAD_32dp32b16x", FLAT), "pass its end"),
+        (load("SM100_TMEM_LOAD_32dp32b1x", "tmem_[32b](0) o (24,128,2):(1,65536,24)"), "one block"),
+        (
+            format!("eval 'partition_fragment_C({}, (64,24))'", mma("SS", "float", [64, 8])),
+            "whole sets",
+        ),
         (load("SM100_TMEM_LOAD_32dp32b1x", &half), "_16b"),
         (load("SM100_TMEM_LOAD_32dp32b1x_16b", FLAT), "whole elements"),
         (load("SM100_TMEM_LOAD_32dp32b1x", "tmem_[32b](0) o (64,8):(65536,1)"), "lane 96"),

@@ -97,16 +97,6 @@ impl Peer {
         assert_eq!(unanswered, None, "{:.4000}", run.stderr);
         let row = |(program, line): (&String, &str)| format!("{program}{}", line.replace('_', ""));
         let all: Vec<_> = programs.iter().zip(run.stdout.lines()).map(row).collect();
-        {
-            use std::io::Write;
-            std::fs::OpenOptions::new()
-                .create(true)
-                .append(true)
-                .open(format!("/tmp/tm/rows{}.tsv", self.questions.len()))
-                .unwrap()
-                .write_all((all.join("\n") + "\n").as_bytes())
-                .unwrap();
-        } // DEBUG
         self.check(&all.join("\n"));
         all
     }

@@ -112,9 +112,11 @@ impl CopyAtom {
                 .ok_or(crate::layout::Error::EmptyShape)
                 .and_then(|values| values.upcast(to));
             whole.and_then(|_| layout.upcast(to)).map_err(|_| {
-                Error::Misfit(format!(
-                    "this instruction does not move whole elements of {bits} bits"
-                ))
+                let what = match self.instruction {
+                    Instruction::TensorCopy => "CuTe's layouts for this instruction do not make",
+                    _ => "this instruction does not move",
+                };
+                Error::Misfit(format!("{what} whole elements of {bits} bits"))
             })
         };
         let [source, destination, reference] = self.layouts.each_ref().map(recast);

@@ -128,12 +128,17 @@ impl TiledCopy {
             _ => Layout::leaf(atom.threads.size(), 0)?,
         };
         let offsets = Layout::tuple(vec![threads, values.clone()])?;
-        if let Some(missing) = first_missing(&offsets, tensor)? {
-            let spot = |offset: i64| Spot::of_bit(offset * i64::from(bits));
-            let (Spot { lane, column, bit }, last) = (spot(missing), spot(values.cosize() - 1));
+        let spot = |offset: i64| Spot::of_bit(offset * i64::from(bits));
+        let last = spot(values.cosize() - 1);
+        let span = format!(
+            "one instruction spans {} lanes and {} columns",
+            last.lane + 1,
+            last.column + 1
+        );
+        if let Some(Spot { lane, column, bit }) = first_missing(&offsets, tensor)?.map(spot) {
             let reason = match (bit, lane) {
                 (1.., _) => "the instruction takes whole columns; for 16-bit elements that have a column each, use its _16b form".into(),
-                (_, ..WARP_LANES) => format!("one instruction spans {} lanes and {} columns", last.lane + 1, last.column + 1),
+                (_, ..WARP_LANES) => span,
                 _ => format!("the copy covers all {LANES} lanes"),
             };
             let part = if bit > 0 { format!(", bit {bit}") } else { String::new() };
@@ -146,7 +151,16 @@ impl TiledCopy {
         if is_in_blocks(tensor, stride) {
             shape[0] = tensor.modes()[0].modes().iter().map(size).collect();
         }
-        Self::cotiled(atom, &offsets, tensor)?.made_for(IntTuple::Tuple(shape))
+        let copy = Self::cotiled(atom, &offsets, tensor);
+        copy.and_then(|copy| copy.made_for(IntTuple::Tuple(shape))).map_err(|error| match error {
+            Error::OutsideTile { .. } => Error::Misfit(format!(
+                "{span}, which does not divide {tensor} evenly, so the last would pass its end"
+            )),
+            Error::Layout(cause) => Error::Misfit(format!(
+                "{tensor} cannot be cut into instructions, so make the copy for one block or stage of it: {cause}"
+            )),
+            other => other,
+        })
     }
 }
 

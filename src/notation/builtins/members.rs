@@ -30,7 +30,9 @@ pub(super) fn member(threads: &Arrangement, name: &str) -> Option<Value> {
             Value::Int(copy.reference().modes()[1].size())
         }
         // C++ keeps a tiler that was given as sizes as those sizes.
-        (Arrangement::TiledCopy(copy), "Tiler_MN") if copy.tiler().iter().all(is_a_size) => {
+        (Arrangement::TiledCopy(copy), "Tiler_MN")
+            if copy.tensor().is_none() && copy.tiler().iter().all(is_a_size) =>
+        {
             Value::Tuple(copy.tiler().iter().map(|axis| Value::Int(axis.size())).collect())
         }
         (Arrangement::TiledCopy(copy), "Tiler_MN" | "tiler_mn") => {

@@ -5,7 +5,7 @@ use super::threads::{copy_atom, tiled_mma};
 use super::{Call, Function, constructor, entry};
 use crate::gpu::tensor_memory::{self, COLUMN_BITS, COLUMNS, LANE_BITS, LANES};
 use crate::gpu::{Instruction, Space};
-use crate::layout::{Chain, IntTuple, Layout, Stage, ceil_div};
+use crate::layout::{Chain, IntTuple, Layout, Mode, Stage, ceil_div};
 use crate::notation::eval::Value;
 use crate::notation::{Error, Reading};
 use crate::thread::{Arrangement, MmaAtom, Role, TiledCopy, lane_stride, repeated};
@@ -85,8 +85,8 @@ fn columns_of(call: &mut Call<'_, '_>, value: Value) -> Result<i64, Error> {
 
 /// How many columns `layout` reaches from its start.
 fn columns(layout: &Layout, lane_stride: i64) -> i64 {
-    let reach = |leaf: &crate::layout::Mode| leaf.stride.rem_euclid(lane_stride) * (leaf.size - 1);
-    let places = 1 + layout.leaves().iter().map(reach).sum::<i64>();
+    let reach = |leaf: Mode| leaf.stride.rem_euclid(lane_stride).saturating_mul(leaf.size - 1);
+    let places = layout.leaves().into_iter().map(reach).fold(1, i64::saturating_add).min(1 << 40);
     ceil_div(places, lane_stride / (LANE_BITS / COLUMN_BITS)).max(1)
 }
 
@@ -120,7 +120,12 @@ fn blocks(
     let block = call.evaluator.plain(block, call.name, call.scope)?;
     let repeats = Layout::compact(&shape.modes()[1..].iter().map(Layout::shape).collect())?;
     let repeats = Layout::leaf(repeats.size(), spacing)?.compose(&repeats)?;
-    let layout = repeated(&block, &repeats, steps)?;
+    let layout = repeated(&block, &repeats, steps).map_err(|cause| {
+        call.misuse(format!(
+            "cannot repeat its block over {}, since blocks that share columns must come in whole sets: {cause}",
+            shape.shape()
+        ))
+    })?;
     match columns(&layout, steps[0]) {
         ..=COLUMNS => Ok(layout),
         needed => Err(call.misuse(format!(

@@ -27,7 +27,7 @@ impl Figure {
             return Err(tensor_memory::Error::NoSuchColumn { column, bits }.into());
         }
         // A cell is whole columns and whole elements.
-        let cell_bits = bits.max(COLUMN_BITS) * options.vector()?;
+        let cell_bits = bits.max(COLUMN_BITS) * options.vector()?.min(used.columns);
         let (vector, cells) = (cell_bits / bits, ceil_div(used.columns * COLUMN_BITS, cell_bits));
         let (first, width) = (used.first_column * COLUMN_BITS / bits, cells * vector);
         let mut options = Options {
@@ -55,7 +55,8 @@ impl Figure {
         axes[1].labels = columns.clone().map(column).collect();
         let (first, row_len) = (slot(rows.start, columns.start), placed.lane_stride);
         let data = CellData::Slots { grid: Arc::clone(&grid), first, row_len };
-        let title = format!("Tensor memory: {LANES} lanes × {} columns", used.columns);
+        let plural = if used.columns == 1 { "" } else { "s" };
+        let title = format!("Tensor memory: {LANES} lanes × {} column{plural}", used.columns);
         let mut panes = vec![Pane { title, ..Pane::new("Tensor memory".into(), axes, data) }];
         paint_slots(&grid, &mut panes, &painter, &options, slot);
 
