@@ -151,6 +151,7 @@ fn tiles_that_are_not_whole_chunks_are_refused() {
             "MmaMXF4NVF4Op(Float8E5M2, (128,128,64), CtaGroup.ONE, OperandSource.SMEM)",
             "ue8m0 or ue4m3",
         ),
+        ("Sw<3,4,3> o smem_sparse<2>_ptr[16b](unset) o (8,(2,64)):(128,(1,2))", "stored half"),
         ("MmaMXF4Op((128,128,32), CtaGroup.ONE, OperandSource.SMEM)", "there is (128,128,64)"),
         ("MmaF16BF16SparseOp(Float16, Float32, (16,8,32), SparseMetadataFormat.TID)", "Ampere"),
     ] {

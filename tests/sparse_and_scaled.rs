@@ -40,13 +40,13 @@ fn atoms_are_the_makers() {
 /// Every name of sparse wgmma, and every type of the other families at several shapes.
 fn families() -> Vec<String> {
     let catalogue = Catalogue::default();
-    let wgmma = catalogue.entries().flat_map(|it| it.names()).filter(|it| it.starts_with("GMMA_"));
+    let wgmma = catalogue.entries().flat_map(|it| it.names()).filter(|it| it.contains("::GMMA_"));
     let majors = |name: &str| match name {
         _ if name.ends_with("SATURATE") || name.ends_with("_TN") => "",
         _ => "GMMA::Major::K,GMMA::Major::MN",
     };
     let mut all: Vec<_> =
-        wgmma.map(|name| format!("SM90::GMMA::SPARSE::{name}<{}>", majors(name))).collect();
+        wgmma.map(|name| format!("SM90::GMMA::{name}<{}>", majors(name))).collect();
     let narrow = ["e4m3", "e5m2", "e3m2", "e2m3", "e2m1"].map(|it| format!("float_{it}_t"));
     let pairs: Vec<_> =
         narrow.iter().flat_map(|a| narrow.iter().map(move |b| format!("{a},{b}"))).collect();
@@ -101,6 +101,8 @@ fn families() -> Vec<String> {
             }
         }
     }
+    // CuTe has these instructions, but no traits for them.
+    all.retain(|name| !(name.contains("_TF32_") && name.contains("SS_SCALED")));
     all.extend(["SM100_2x1x1_F32F32F32F32", "SM100_1x2x1_F32F32F32F32"].map(String::from));
     all
 }

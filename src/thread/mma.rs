@@ -140,7 +140,7 @@ impl MmaAtom {
     }
 
     /// Refuses the operands whose fragments do not follow from their layouts alone.
-    pub(super) fn check_has_fragment(&self, role: Role) -> Result<(), Error> {
+    pub(crate) fn check_has_fragment(&self, role: Role) -> Result<(), Error> {
         let what = if self.k_block(role) > 1 || role != role.matrix() {
             format!("{role} of a sparse or block-scaled MMA")
         } else if self.facts.space(role) == Space::Shared && self.stored_bits().is_none() {

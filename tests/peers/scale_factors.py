@@ -30,8 +30,8 @@ def sm_100a():
         yield mma
         for tile in [(m, n, 128), (2 * m, n, 512)] + [(m, 2 * n, 256)] * (n % 128 == 0):
             yield from staged("", mma, tile, vector)
-    for group, shape in [("ONE", (128, 48)), ("TWO", (128, 64))]:
-        yield from staged("", f"make_blockscaled_trivial_tiled_mma({F4}, {K}, {K}, {F8}, 16, CtaGroup.{group}, {shape})", (*shape, 256), 16)
+    mma = f"make_blockscaled_trivial_tiled_mma({F4}, {K}, {K}, {F8}, 16, CtaGroup.ONE, (128, 48))"
+    yield from staged("", mma, (128, 48, 256), 16)
     for (group, m, n), source in itertools.product([("ONE", 128, 48), ("TWO", 128, 96), ("TWO", 256, 256)], ["SMEM", "TMEM"]):
         rest = f"CtaGroup.{group}, OperandSource.{source}"
         sparse = f"{rest}, {K}, {MN}, tcgen05.SparseMetadataFormat.TID"

@@ -11,7 +11,7 @@ template <int S, class T> constexpr int stored_bits<sparse_elem<S, T>> = sizeof_
 template <class T> constexpr int stands_for = 1;
 template <int S, class T> constexpr int stands_for<sparse_elem<S, T>> = S;
 
-#define FIELD(...) if constexpr (requires { __VA_ARGS__; }) print(__VA_ARGS__); else printf("-"); printf("\t")
+#define FIELD(...) if constexpr (requires { print(__VA_ARGS__); }) print(__VA_ARGS__); else printf("-"); printf("\t")
 
 template <class Op> void show() {
   // This runs the instruction's own checks of its shape and types.

@@ -107,6 +107,7 @@ fn fragment(
     role: Role,
     part: &Reading,
 ) -> Result<Value, Error> {
+    atom.check_has_fragment(role)?;
     let space = atom.facts.space(role);
     let layout = match role == Role::C || space == Space::Tensor {
         true => part.chain.uncropped()?.inner().clone(),

@@ -142,7 +142,11 @@ function drawPane(g, pane) {
   g.fillText(pane.rows.name, x - 12, y - 12);
   g.fillText(pane.ruler.length ? "bank" : "", x - 5, y + down + 9);
   Object.assign(g, { textAlign: "left" }).fillText(isRulerLost ? "0-31 in every 128 bytes" : "", x, y + down + 9);
-  Object.assign(g, { fillStyle: "#222", font: `13px ${FONT}` }).fillText(pane.title, x, y - 26);
+  Object.assign(g, { fillStyle: "#222", font: `13px ${FONT}` });
+  // A title that would run into the next pane's is cut down to its name.
+  const next = panes.find(({ place }) => place[0] === pane.place[0] && place[1] === pane.place[1] + 1);
+  const isCrowded = next && x + g.measureText(pane.title).width > next.box[0] - 8;
+  g.fillText(isCrowded ? pane.title.split(": ")[0] : pane.title, x, y - 26);
   g.textAlign = "center";
 }
 

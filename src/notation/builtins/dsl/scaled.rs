@@ -6,7 +6,7 @@ use crate::gpu::{Major, Space};
 use crate::layout::Layout;
 use crate::notation::builtins::selectors::major_word;
 use crate::notation::builtins::threads::{threads, tiled_mma};
-use crate::notation::builtins::{Call, Function, entry};
+use crate::notation::builtins::{Call, Function, entry, templated};
 use crate::notation::eval::Value;
 use crate::notation::{Dtype, Error};
 use crate::thread::{Arrangement, MmaAtom, Role};
@@ -38,6 +38,18 @@ const TRIVIAL: &[&str] = &[
     "a_source?",
 ];
 
+/// What makes or prints a layout over a sparse pointer, in C++ and in the DSL.
+const SPARSE_STORAGE: &[&str] = &[
+    "sparse_elem",
+    "smem_sparse",
+    "smem_sparse_ptr_flag_bits",
+    "make_sparse_ptr",
+    "make_sparse_gmem_layout_a",
+    "make_sparse_gmem_layout_e",
+    "make_sparse_smem_layout_a",
+    "make_sparse_smem_layout_e",
+];
+
 pub(in crate::notation::builtins) const FUNCTIONS: &[Function] = &[
     entry(&["MmaMXF8F6F4Op"], OP, |call| scaled_op(call, Kind::Bytes, 32)),
     entry(&["MmaMXF8Op"], OP, |call| scaled_op(call, Kind::Bytes, 32)),
@@ -53,6 +65,11 @@ pub(in crate::notation::builtins) const FUNCTIONS: &[Function] = &[
     entry(&["MmaFP8SparseOp"], OP, |call| sparse(call, Some("F8F6F4")).map(alone)),
     entry(&["MmaTF32SparseOp"], OP, |call| sparse(call, Some("TF32")).map(alone)),
     entry(&["make_sparse_trivial_tiled_mma"], TRIVIAL, |call| tiled(sparse(call, None)?)),
+    templated(SPARSE_STORAGE, &["..."], |_| {
+        Err(Error::options(
+            "tilescope does not read the layouts of a sparse A or its metadata in memory, whose offsets count elements that are not stored; write the stored half as a dense layout, with half the K",
+        ))
+    }),
     entry(&["get_layoutSFA_TV"], &["tiled_mma"], |call| operand(call, Role::Sfa)),
     entry(&["get_layoutSFB_TV"], &["tiled_mma"], |call| operand(call, Role::Sfb)),
     entry(
