@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use crate::support::peers::{newer_cute, peer};
+use crate::support::checkout::newer_cute;
+use crate::support::peers::peer;
 use crate::support::{finish, refuses, rows, tilescope};
 use tilescope::Reader;
 

@@ -1,6 +1,6 @@
 //! Sparse and block-scaled MMAs, and their operands E, SFA and SFB.
 
-use crate::support::peers::newer_cute;
+use crate::support::checkout::newer_cute;
 use crate::support::{commas, json, refuses, rows, tilescope};
 use serde_json::json;
 use tilescope::Reader;
@@ -205,6 +205,7 @@ fn what_goes_with_a_is_to_its_left_and_what_goes_with_b_above() {
         drawn.lines().find_map(|line| Some(line[..line.find(title)?].chars().count()))
     };
     assert_eq!([column(" SFB:"), column(" B:")], [column(" C:"); 2]);
+    assert!(tilescope("SM120_16x8x64_TN_VS --format=svg").contains("T28..31"));
 }
 
 #[test]
@@ -225,6 +226,9 @@ fn a_sparse_mma_reads_64_bytes_of_b() {
         assert_eq!(json!([access["lbo"], access["sbo"]]), json!(offsets), "{tile}");
         assert_eq!(access["block"], json!([64, 32]), "{tile}");
     }
+    let plain = "((64,32),1,2,3):((64,1),0,32,4096)";
+    let found = tilescope(&format!("swizzle '{plain}' --dtype=f16 --read={SPARSE}.B"));
+    assert!(found.contains(&format!("Sw<3,3,3> o 0 o {plain}")), "{found}");
     assert_eq!(access(&tile("K_INTER", 48))["legal"], false);
     refuses(&banks(&tile("K_SW32", 32), &format!("{SPARSE}.B")), &["no rule", "32B mode"]);
     refuses(&banks(&tile("K_SW128", 64), &format!("{SPARSE}.A")), &["A of a sparse"]);

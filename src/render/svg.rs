@@ -19,8 +19,10 @@ const PATTERNS: &str = r##"<defs>
 
 /// Writes `figure` as SVG. Labels give way to colour alone when cells get small.
 pub fn svg(figure: &Figure, out: impl Write) -> io::Result<()> {
+    // The extra panes of a sparse or block-scaled MMA should not cost A and B their labels.
+    let room = [ROOM[0] << i32::from(figure.panes.iter().any(|pane| pane.is_wide)), ROOM[1]];
     let (scene, mut out) =
-        (Scene::new(figure, ROOM, MAX_LABELS), BufWriter::with_capacity(1 << 16, out));
+        (Scene::new(figure, room, MAX_LABELS), BufWriter::with_capacity(1 << 16, out));
     let [width, height] = scene.size;
     writeln!(
         out,

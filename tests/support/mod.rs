@@ -1,5 +1,6 @@
 //! Running the command as a user would.
 
+pub mod checkout;
 pub mod options;
 pub mod peers;
 

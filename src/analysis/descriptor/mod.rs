@@ -118,7 +118,7 @@ impl Buffer {
 
     /// Its layout as (rows, K, stages…), if that is spelt as an MMA's `((rows, K), …)` of blocks.
     pub fn uncut(&self) -> Option<Chain> {
-        let Grouped { chain, cut, .. } = Grouped::of(&self.chain, self.bits);
+        let Grouped { chain, cut, .. } = Grouped::of(&self.chain, self.bits, &[]);
         cut.map(|_| chain)
     }
 

@@ -30,10 +30,7 @@ impl Grouped {
         mode: HardwareMode,
         access: &Access,
     ) -> Vec<Self> {
-        // A block of a sparse MMA's B has as many elements as a dense block of half their width.
-        let is_sparse = matches!(&access.pattern, Pattern::Whole(Some(operand))
-            if operand.mma.as_ref().is_some_and(|(_, atom)| atom.sparsity.is_some()));
-        let mut views = Self::likeliest_first(chain, if is_sparse { bits / 2 } else { bits });
+        let mut views = Self::likeliest_first(chain, bits, std::slice::from_ref(access));
         if access.instruction == Instruction::Tma {
             views.extend(Self::flattened(chain, bits, mode));
         }
@@ -44,9 +41,9 @@ impl Grouped {
         views
     }
 
-    /// The likeliest reading.
-    pub fn of(chain: &Chain, bits: u32) -> Self {
-        Self::likeliest_first(chain, bits).swap_remove(0)
+    /// The likeliest reading of a buffer that has these accesses.
+    pub fn of(chain: &Chain, bits: u32, accesses: &[Access]) -> Self {
+        Self::likeliest_first(chain, bits, accesses).swap_remove(0)
     }
 
     /// Another tile of the same extent, with its modes grouped as those of `given` are.
@@ -61,7 +58,13 @@ impl Grouped {
         tile.map_inner(|layout| cut(layout)?.compose(&Layout::compact(&given.inner().shape())?))
     }
 
-    fn likeliest_first(chain: &Chain, bits: u32) -> Vec<Self> {
+    fn likeliest_first(chain: &Chain, bits: u32, accesses: &[Access]) -> Vec<Self> {
+        let is_sparse = |access: &Access| {
+            matches!(&access.pattern, Pattern::Whole(Some(operand))
+                if operand.mma.as_ref().is_some_and(|(_, atom)| atom.sparsity.is_some()))
+        };
+        // A block of a sparse MMA's B has as many elements as a dense block of half their width.
+        let bits = if accesses.iter().any(is_sparse) { bits / 2 } else { bits };
         let plain = Self {
             chain: chain.clone(),
             cut: None,

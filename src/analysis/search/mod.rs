@@ -103,7 +103,8 @@ pub fn search(
             buffer.arch
         )));
     }
-    let (chain, tile) = (buffer.chain.simplify(), Grouped::of(&buffer.chain, buffer.bits));
+    let (chain, tile) =
+        (buffer.chain.simplify(), Grouped::of(&buffer.chain, buffer.bits, accesses));
     // Elements that share a slot are meant to, and a fresh tiling would part them.
     let is_injective = distinct_offsets(&chain).is_ok_and(|distinct| distinct == chain.size());
     let measure = |chain: &Chain| {

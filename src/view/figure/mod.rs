@@ -78,7 +78,9 @@ impl Figure {
         let span = |pane: &Pane, axis: usize| [pane.rows.span, pane.columns.span][axis];
         [0, 1].map(|axis| {
             let lined_up = self.panes.iter().filter(|other| other.place[axis] == pane.place[axis]);
-            span(pane, axis).div_ceil(lined_up.map(|other| span(other, axis)).min().unwrap_or(1))
+            let is_wide = axis == 1 && lined_up.clone().any(|other| other.is_wide);
+            let finest = lined_up.map(|other| span(other, axis)).min().unwrap_or(1);
+            span(pane, axis).div_ceil(finest) << usize::from(is_wide)
         })
     }
 

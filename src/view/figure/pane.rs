@@ -107,6 +107,8 @@ pub(crate) struct Pane {
     pub title: String,
     /// Its row and column among the panes.
     pub place: [usize; 2],
+    /// Whether its cells get twice the width, where all panes share one size of cell.
+    pub is_wide: bool,
     pub rows: Axis,
     pub columns: Axis,
     /// The banks of each column, if they are the same in every row.
@@ -126,6 +128,7 @@ impl Pane {
             title: name.clone(),
             name,
             place: [0, 0],
+            is_wide: false,
             rows,
             columns,
             ruler: Vec::new(),

@@ -39,7 +39,12 @@ impl Figure {
                 }
                 pane => pane,
             }?;
-            panes.push(Pane { place: role.map_or([0, index], |role| place(role, &roles)), ..pane });
+            panes.push(Pane {
+                place: role.map_or([0, index], |role| place(role, &roles)),
+                // Ranges of threads and of values make long labels.
+                is_wide: role.is_some_and(|role| role.matrix() != role),
+                ..pane
+            });
             if let Some(thread) = options.thread {
                 remarks.push(holdings(operand, thread)?);
             }
