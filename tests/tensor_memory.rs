@@ -194,6 +194,25 @@ fn a_load_checks_the_stores_that_follow_it() {
 }
 
 #[test]
+fn a_printout_of_the_dsl_finds_its_instruction() {
+    for (name, instruction) in [
+        ("TMEM_LOAD_32dp32b32x", "tcgen05_ld_st"),
+        ("TMEM_STORE_16dp64b2x", "tcgen05_ld_st"),
+        ("UTCCP_4x32dp128bit_1cta", "tcgen05_cp"),
+    ] {
+        let atom = format!("Copy_Atom<SM100_{name}, half_t>");
+        let [threads, source, destination] =
+            ["::ThrID", ".S", ".D"].map(|member| eval(&format!("{atom}{member}")));
+        let read = eval(&format!(
+            "Copy Atom\n  ThrID: {threads}\n  TV Layout Src: {source}\n  TV Layout Dst: {destination}\n  Value type: f16"
+        ));
+        let layouts = |text: &str| text.split(", usual").next().map(str::to_owned);
+        assert_eq!(layouts(&read), layouts(&eval(&atom)));
+        assert!(read.contains(instruction), "{read}");
+    }
+}
+
+#[test]
 fn an_atom_can_be_widened_or_turned_into_a_store() {
     for (text, name) in [
         ("TMEM::op_repeater<SM100_TMEM_LOAD_16dp256b1x, 3072>()", "LOAD_16dp256b4x"),

@@ -15,6 +15,9 @@ use crate::support::{finish, peers::peer, record, rows};
 const CUTE: &str = include_str!("fixtures/tensor-memory-cute.tsv");
 const DSL: &str = include_str!("fixtures/tensor-memory-dsl.tsv");
 
+/// Writes a random program.
+type Writer = fn(&mut Rng) -> String;
+
 fn one<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
@@ -187,7 +190,7 @@ template <class T, class L> void show(Tensor<ViewEngine<tmem_ptr<T>>, L> const& 
 #[ignore = "builds CuTe"]
 fn copies_and_fragments_are_cutes() {
     let mut rng = Rng::with_seed(100);
-    let mut taken = |count, write: fn(&mut Rng) -> String| -> Vec<_> {
+    let mut taken = |count, write: Writer| -> Vec<_> {
         let programs = (0..100 * count).map(|_| write(&mut rng));
         let taken: Vec<_> = programs.filter(|it| CPP.ask(it, "c").is_ok()).take(count).collect();
         assert_eq!(taken.len(), count);
@@ -307,7 +310,7 @@ cute.compile(trace)
 #[ignore = "installs the CuTe DSL"]
 fn epilogues_and_scale_factors_are_the_dsls() {
     let mut rng = Rng::with_seed(101);
-    let kinds: [(usize, fn(&mut Rng) -> String); 3] =
+    let kinds: [(usize, Writer); 3] =
         [(400, python_of_epilogue), (150, python_of_operation), (50, python_of_scales)];
     let writers = kinds.into_iter().flat_map(|(count, write)| std::iter::repeat_n(write, count));
     let programs: Vec<_> = writers.map(|write| write(&mut rng)).collect();

@@ -1,6 +1,7 @@
 //! `copy(…)`, which makes a copy from its layouts and what it states about itself.
 
 use super::atoms::{archs, instruction, widths};
+use super::dsl::tensor_memory::likely_names;
 use super::threads::axes;
 use super::{Call, Function, entry};
 use crate::gpu::Instruction;
@@ -85,8 +86,13 @@ fn known_copy(call: &mut Call<'_, '_>, sides: [&Layout; 2], bits: Option<u32>) -
         a.size() == b.size()
             && Chain::from((*a).clone()).first_difference(&b.clone().into()) == Ok(None)
     };
-    catalogue.built_in_copies().find_map(|name| {
-        let matches = catalogue.named(name, true);
+    let likely = likely_names(sides, bits.unwrap_or(1));
+    let mut names = likely
+        .iter()
+        .map(String::as_str)
+        .chain(catalogue.built_in_copies().map(|name| name as &str));
+    names.find_map(|name| {
+        let matches = Some(catalogue.named(name, true)).filter(|all| !all.is_empty())?;
         let Ok(Value::Threads(threads)) =
             call.evaluator.instantiate(&matches, Vec::new(), call.scope)
         else {

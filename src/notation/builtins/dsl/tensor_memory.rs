@@ -20,6 +20,7 @@ const S16X128: Shape = ("16dp128b", 16, 128);
 const S16X64: Shape = ("16dp64b", 16, 64);
 const S16X32X2: Shape = ("16dp32b", 16, 64);
 const S32X32: Shape = ("32dp32b", 32, 32);
+const SHAPES: [Shape; 5] = [S32X32, S16X256, S16X128, S16X64, S16X32X2];
 
 /// The most bits that one instruction moves: 128 registers of each of 32 threads.
 const MAX_BITS: i64 = 128 * 32 * 32;
@@ -116,11 +117,14 @@ struct Transfer {
 }
 
 impl Transfer {
-    fn atom(self, call: &mut Call<'_, '_>) -> Result<Value, Error> {
+    fn name(self) -> String {
         let way = if self.is_load { "LOAD" } else { "STORE" };
         let packed = if self.is_packed { "_16b" } else { "" };
-        let name = format!("SM100_TMEM_{way}_{}{}x{packed}", self.shape.0, self.repeats);
-        built_in(call, &name, Vec::new())
+        format!("SM100_TMEM_{way}_{}{}x{packed}", self.shape.0, self.repeats)
+    }
+
+    fn atom(self, call: &mut Call<'_, '_>) -> Result<Value, Error> {
+        built_in(call, &self.name(), Vec::new())
     }
 
     /// The one whose layouts and addresses are those of `atom`.
@@ -128,8 +132,8 @@ impl Transfer {
         let is_load = atom.register_side()? == Side::Destination;
         let [line, lanes] = atom.addresses.as_ref()?.modes() else { return None };
         let is_packed = line.size() < line.cosize();
-        let shapes = [S16X256, S16X128, S16X64, S16X32X2, S32X32].into_iter();
-        shapes
+        SHAPES
+            .into_iter()
             .filter(|shape| shape.1 == lanes.size() && line.size() % shape.2 == 0)
             .map(|shape| Self { is_load, shape, repeats: line.size() / shape.2, is_packed })
             .find(|candidate| {
@@ -151,6 +155,21 @@ impl Transfer {
         let repeats = (1 << (bits / unit).trailing_zeros()).min(MAX_BITS / (lanes * unit));
         Ok(Self { repeats, ..self })
     }
+}
+
+/// The loads or stores that move as many bits as a copy with these `sides` of `bits`-wide elements,
+/// if a whole warp shares one of those. Trying them first spares a search through all the others.
+pub(in crate::notation::builtins) fn likely_names(sides: [&Layout; 2], bits: u32) -> Vec<String> {
+    let is_shared = |side: &&Layout| matches!(side.modes(), [threads, _] if threads.size() > 1 && threads.cosize() == 1);
+    let Some(end) = sides.iter().position(is_shared) else { return Vec::new() };
+    let moved = sides[end].cosize().saturating_mul(bits.into());
+    let of_shape = |shape: Shape| Transfer {
+        is_load: end == 0,
+        shape,
+        repeats: moved / (shape.1 * shape.2),
+        is_packed: false,
+    };
+    SHAPES.map(|shape| of_shape(shape).name()).into()
 }
 
 fn op(call: &mut Call<'_, '_>, is_load: bool, shape: Shape) -> Result<Value, Error> {
