@@ -13,6 +13,7 @@ use crate::analysis::descriptor::{Illegal, Verdict};
 use crate::gpu::{Arch, HardwareMode, Space};
 use crate::layout::{Chain, IntTuple};
 use crate::message::{Message, Setting, message};
+use crate::notation::Reading;
 use crate::render::{Document, Format, Target};
 use crate::text::wrapped_to;
 use crate::view::{Figure, Options};
@@ -36,6 +37,8 @@ pub struct BankReport {
     pub space: Space,
     /// In the order given.
     pub accesses: Vec<AccessCost>,
+    #[serde(skip)]
+    base: i64,
     /// What the caller should know about the texts, and every access's own notes.
     #[serde(skip)]
     pub notes: Vec<Message>,
@@ -102,6 +105,7 @@ pub fn banks(tile: &TileUse) -> Result<BankReport, Error> {
     Ok(BankReport {
         layout: tile.has_layout.then(|| buffer.chain.clone()),
         element_bits: buffer.bits,
+        base: buffer.base,
         arch: buffer.arch,
         space: buffer.space,
         notes: tile.notes_with(&measurements),
@@ -154,7 +158,13 @@ impl BankReport {
                 None => Output::of_report(self, target.format)?,
             },
             (_, None | Some(BankView::Banks)) => {
-                Document::of_figure(self.figure()?, target)?.into()
+                let mut figure = self.figure()?;
+                if let Some(chain) = self.layout.clone().filter(|_| target.format.links_views()) {
+                    let mut tile = Reading::from(chain);
+                    (tile.element_bits, tile.address) = (Some(self.element_bits), Some(self.base));
+                    figure = figure.with_tile(&tile);
+                }
+                Document::of_figure(figure, target)?.into()
             }
             (_, Some(BankView::Report)) => {
                 return Err(Error::request(message!(

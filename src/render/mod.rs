@@ -4,10 +4,10 @@
 mod boxes;
 mod csv;
 mod format;
-mod html;
 mod json;
 #[cfg(test)]
 mod laws;
+mod page;
 mod palette;
 mod plain;
 mod scene;
@@ -20,7 +20,7 @@ mod tikz;
 
 pub use csv::csv;
 pub use format::{Document, Format, Target};
-pub use html::html;
+pub use page::html;
 pub use plain::plain;
 pub use svg::svg;
 pub use table::{Terminal, table};

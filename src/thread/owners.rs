@@ -81,6 +81,11 @@ impl Owners {
         Ok(Self { teams, entries, starts, tile })
     }
 
+    /// The extent of the tile.
+    pub fn tile(&self) -> [i64; 2] {
+        self.tile
+    }
+
     /// The owners of one element. There are none outside the tile.
     pub fn at(&self, [row, column]: [i64; 2]) -> impl ExactSizeIterator<Item = Owner<'_>> + Clone {
         let is_inside = (0..self.tile[0]).contains(&row) && (0..self.tile[1]).contains(&column);

@@ -39,6 +39,19 @@ impl View {
         is_linked: bool,
     ) -> Result<Figure, Error> {
         match self {
+            // A page lights the thread itself, so that another can take its place.
+            Self::Threads if is_linked => {
+                for (operand, thread) in
+                    reading.operands.iter().zip(options.thread.into_iter().cycle())
+                {
+                    drop(operand.coordinates(thread)?);
+                }
+                let figure = Figure::threads(
+                    &reading.operands,
+                    &Options { thread: None, ..options.clone() },
+                )?;
+                Ok(Figure { thread: options.thread, ..figure })
+            }
             Self::Threads => Figure::cropped_threads(&reading.operands, options, crop),
             _ if is_linked && reading.coordinates.is_none() => {
                 Figure::both(reading, options, self == Self::Memory)

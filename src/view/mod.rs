@@ -22,7 +22,8 @@ pub use options::{ColorBy, Options};
 pub use window::Window;
 
 pub(crate) use figure::{
-    Axis, CellData, Crop, Look, Mark, OwnerCells, Pane, address, is_inside, spell_owners,
+    Axis, COLORS, CellData, Coloring, Crop, Elements, Look, Mark, OwnerCells, Pane, address,
+    is_inside, spell_owners,
 };
 
 /// The most slots that one drawing may hold.

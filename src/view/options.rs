@@ -124,6 +124,11 @@ impl ColorBy {
         ("warp", Self::Warp),
         ("none", Self::None),
     ];
+
+    /// Whether it means something for a tile that is dealt out to threads, and has no memory.
+    pub(crate) fn suits_threads(self) -> bool {
+        !matches!(self, Self::Bank | Self::Tile | Self::Offset)
+    }
 }
 
 impl std::fmt::Display for ColorBy {

@@ -120,6 +120,16 @@ pub struct Lane {
     pub ways: i64,
 }
 
+impl Lane {
+    /// Whether the two are served together, and ask one bank for different words.
+    pub fn collides_with(&self, other: &Self) -> bool {
+        let word = |lane: &Self| lane.address.div_euclid(crate::gpu::address::BANK_BYTES);
+        self.bank.is_some()
+            && (self.phase, self.bank) == (other.phase, other.bank)
+            && word(self) != word(other)
+    }
+}
+
 impl Buffer {
     /// The whole of a tile of `bits`-wide elements, at the start of NVIDIA's shared memory.
     pub fn new(chain: Chain, bits: u32) -> Self {

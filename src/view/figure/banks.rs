@@ -47,8 +47,13 @@ fn pane(name: &str, bytes: i64, worst: &Worst, busiest_only: bool) -> Pane {
         axis("lane", lanes.iter().map(|lane| lane.number.to_string()).collect()),
         axis(if worst.banks == 0 { "sector" } else { "bank" }, columns.iter().map(label).collect()),
     ];
-    let place = |lane: &&Lane| (columns.partition_point(|&it| it < column_of(lane)), lane.address);
-    let mut pane = Pane::new(name.into(), axes, CellData::Lanes(lanes.iter().map(place).collect()));
+    let place =
+        |lane: &&Lane| (columns.partition_point(|&it| it < column_of(lane)), (*lane).clone());
+    let mut pane = Pane::new(
+        name.into(),
+        axes,
+        CellData::Lanes { lanes: lanes.iter().map(place).collect(), bytes },
+    );
     pane.title = format!("{name}: instruction {}", worst.index);
     for lane in lanes {
         let look = Look::new(

@@ -30,17 +30,8 @@ impl Figure {
             Ok::<_, Error>(draft.finish(CAPTION, "differs"))
         };
         let (left, right) = (side("A", &a, &b)?, side("B", &b, &a)?);
-        let (title, count) =
-            (format!("A is {}, and B is {}", left.title, right.title), left.panes.len());
-        let mut figure = Self { title, ..left.beside(right) };
-        for own in 0..count {
-            let is_same_panel =
-                |&other: &usize| panel(&figure.panes[other]) == panel(&figure.panes[own]);
-            if let Some(other) = (count..figure.panes.len()).find(is_same_panel) {
-                figure.pair(own, other);
-            }
-        }
-        Ok(figure)
+        let title = format!("A is {}, and B is {}", left.title, right.title);
+        Ok(Self { title, ..left.beside(right) })
     }
 }
 
@@ -50,12 +41,6 @@ fn reshaped(chain: &Chain, extent: &[i64]) -> Result<Chain, Error> {
         return Ok(chain.clone());
     }
     Ok(Chain::from(Layout::compact(&extent.into())?).into_indices_of(chain)?)
-}
-
-/// Where a pane lies on the axes past the second.
-fn panel(pane: &Pane) -> Option<&[std::ops::Range<i64>]> {
-    let CellData::Offsets { ranges, .. } = &pane.data else { return None };
-    Some(as_plane(ranges, 0..1).1)
 }
 
 /// Marks each cell in which `other`, which has the same extent, gives some element another offset.

@@ -41,6 +41,7 @@ impl Figure {
                 CellData::Coordinates { coordinates: shared.clone(), ranges: ranges.clone() };
             let mut pane = Pane {
                 place: frame.place,
+                view: frame.view,
                 ..Pane::new(frame.name, [frame.rows, frame.columns], data)
             };
             let picked = options.at.as_deref().and_then(|at| place_within(&ranges, at));

@@ -1,6 +1,8 @@
 //! What the figures of the memory view and the logical view share. They take their cells from the
 //! same grids that are streamed as text.
 
+use std::sync::Arc;
+
 use super::paint::Painter;
 use super::{Figure, Look, Mark, Pane};
 use crate::Message;
@@ -21,7 +23,9 @@ pub(super) struct Draft<'a> {
 impl Draft<'_> {
     /// `picked` is what the legend calls the cells that are picked out.
     pub fn finish(self, caption: &str, picked: &'static str) -> Figure {
-        let Self { reading, panes, painter, remark } = self;
+        let Self { reading, mut panes, painter, remark } = self;
+        let shared = Arc::new(reading.clone());
+        panes.iter_mut().for_each(|pane| pane.reading = Some(shared.clone()));
         let mark = |mark| match mark {
             Mark::Unused => "unused",
             Mark::Shared => "shared by several elements",
@@ -31,7 +35,6 @@ impl Draft<'_> {
         Figure {
             title: reading.clone().into_cute().to_string(),
             remarks: remark.into_iter().collect(),
-            addressing: reading.element_bits.map(|bits| (bits, reading.address.unwrap_or(0))),
             ..Figure::new(caption.into(), panes, painter.meaning(), |it| painter.label(it), mark)
         }
     }

@@ -65,11 +65,16 @@ pub(super) fn draft<'a>(
         (0..count).map(|panel| coordinate_within(panels, panel).collect()).collect();
     let pane = |(index, place): (usize, &Vec<i64>)| {
         let slice: String = place.iter().map(|at| format!(",{at}")).collect();
+        let view = name.into();
         let name = if rank > 2 { format!("{name} (_,_{slice})") } else { name.into() };
         let ranges = from_plane(rank, plane.clone(), place.iter().map(|&at| at..at + 1)).collect();
         let data =
             CellData::Offsets { grid: grid.clone(), panel: index, chain: chain.clone(), ranges };
-        Pane { place: [index / across, index % across], ..Pane::new(name, axes.clone(), data) }
+        Pane {
+            place: [index / across, index % across],
+            view,
+            ..Pane::new(name, axes.clone(), data)
+        }
     };
     let mut panes: Vec<_> = places.iter().enumerate().map(pane).collect();
 

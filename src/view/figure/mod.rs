@@ -5,6 +5,7 @@ mod comparison;
 mod coordinates;
 mod crop;
 mod draft;
+mod elements;
 mod logical;
 mod memory;
 mod paint;
@@ -13,16 +14,18 @@ mod threads;
 
 pub(crate) use coordinates::is_inside;
 pub(crate) use crop::Crop;
+pub(crate) use elements::{Coloring, Elements};
 pub(crate) use paint::address;
-pub(crate) use pane::{Axis, CellData, Look, Mark, Pane};
+pub(crate) use pane::{Axis, COLORS, CellData, Look, Mark, Pane};
 pub(crate) use threads::{OwnerCells, spell_owners};
+
+use std::sync::Arc;
 
 use super::{Content, Error, Options, Window};
 use crate::Message;
 use crate::notation::Reading;
 use crate::thread::Operand;
 use paint::Painter;
-use pane::COLORS;
 
 /// A picture that is small enough to be held whole.
 #[derive(Clone, Debug)]
@@ -36,8 +39,8 @@ pub struct Figure {
     pub(crate) legend: (String, Vec<(Look, String)>),
     /// Lines that go under the picture.
     pub remarks: Vec<Message>,
-    /// The width of an element and the address of offset 0, if they are known.
-    pub(crate) addressing: Option<(u32, i64)>,
+    /// The thread that a page lights at first.
+    pub(crate) thread: Option<i64>,
 }
 
 impl Figure {
@@ -118,8 +121,19 @@ impl Figure {
             return Ok(first);
         };
         let both = if is_memory_first { second.beside(first) } else { first.beside(second) };
-        let caption = "On the left each coordinate names its offset; on the right each address names its coordinate.";
+        let caption = "In Logical, each coordinate names its offset. In Memory, each address names its coordinate.";
         Ok(Self { caption: caption.into(), ..both })
+    }
+
+    /// This figure with the logical view of `tile` to its right, if that is not too large.
+    pub(crate) fn with_tile(mut self, tile: &Reading) -> Self {
+        let shared = Arc::new(tile.clone());
+        self.panes.iter_mut().for_each(|pane| pane.reading = Some(shared.clone()));
+        let Ok(logical) = logical::draft("Tile", tile, &Options::default(), Crop::NONE) else {
+            return self;
+        };
+        let legend = self.legend.clone();
+        Self { legend, ..self.beside(logical.finish("", "")) }
     }
 
     /// This figure with `other` to its right.
@@ -169,7 +183,7 @@ impl Figure {
             panes,
             legend: (colors, by_color.chain(by_mark).collect()),
             remarks: Vec::new(),
-            addressing: None,
+            thread: None,
         }
     }
 }

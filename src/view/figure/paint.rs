@@ -19,6 +19,8 @@ pub(super) struct Painter<'a> {
     /// The elements that stay together: what a swizzle moves whole, or else about 16 bytes.
     chunk: i64,
     blocks: Vec<i64>,
+    /// Whether it is a divide, or has nested modes.
+    pub has_tiles: bool,
 }
 
 impl<'a> Painter<'a> {
@@ -63,7 +65,7 @@ impl<'a> Painter<'a> {
             .element_bits
             .map_or(1, |bits| (128 / i64::from(bits)).min(chain.extent()[axes[0]] / 2));
         let chunk = swizzled.unwrap_or(usual).max(vector);
-        Ok(Self { reading, by, axes: [axes[0], axes[1 % axes.len()]], chunk, blocks })
+        Ok(Self { reading, by, axes: [axes[0], axes[1 % axes.len()]], chunk, blocks, has_tiles })
     }
 
     pub fn by(&self) -> ColorBy {

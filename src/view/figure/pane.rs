@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::coordinates::cell_at;
 use super::threads::OwnerCells;
+use crate::analysis::banks::Lane;
 use crate::layout::{Chain, Coordinates};
+use crate::notation::Reading;
 use crate::view::{Content, Grid};
 
 /// How many colours there are. Numbers past this take them again in turn.
@@ -95,8 +97,11 @@ pub(crate) enum CellData {
         ranges: Vec<Range<i64>>,
     },
     Owners(Arc<OwnerCells>),
-    /// Each row's one column that has an address, and that address.
-    Lanes(Vec<(usize, i64)>),
+    /// Each row's lane, with the one column that it has an address in; and the bytes of a lane's vector.
+    Lanes {
+        lanes: Vec<(usize, Lane)>,
+        bytes: i64,
+    },
 }
 
 /// One grid of a figure.
@@ -105,6 +110,8 @@ pub(crate) struct Pane {
     /// Such as `A`. The title may say more.
     pub name: String,
     pub title: String,
+    /// The name that it shares with the other panels of its view.
+    pub view: String,
     /// Its row and column among the panes.
     pub place: [usize; 2],
     pub rows: Axis,
@@ -112,6 +119,8 @@ pub(crate) struct Pane {
     /// The banks of each column, if they are the same in every row.
     pub ruler: Vec<String>,
     pub data: CellData,
+    /// The layout whose offsets it shows, or whose elements its lanes take.
+    pub reading: Option<Arc<Reading>>,
     /// The pane, if any, whose cell at the same row and column is the same element.
     pub twin: Option<usize>,
     /// Every cell's text, row after row, and where each ends.
@@ -124,6 +133,8 @@ impl Pane {
     pub(super) fn new(name: String, [rows, columns]: [Axis; 2], data: CellData) -> Self {
         Self {
             title: name.clone(),
+            view: name.clone(),
+            reading: None,
             name,
             place: [0, 0],
             rows,
@@ -163,8 +174,8 @@ impl Pane {
                 let holders = |element| cells.owners.holders(element).collect();
                 Some(Content::Holders(cells.elements(row, column).map(holders).collect()))
             }
-            CellData::Lanes(lanes) => {
-                let (own, address) = lanes[row];
+            CellData::Lanes { lanes, .. } => {
+                let (own, Lane { address, .. }) = lanes[row];
                 Some(Content::Address((own == column).then_some(address)))
             }
         }

@@ -16,23 +16,15 @@ impl Figure {
         crop: Crop,
     ) -> Result<Self, Error> {
         let is_mma = operands.len() > 1 && operands[0].mma.is_some();
-        let warp = operands.first().map_or(32, |operand| operand.archs.lanes() as i64);
         let by = options.color_by.unwrap_or(ColorBy::Thread);
-        if matches!(by, ColorBy::Bank | ColorBy::Tile | ColorBy::Offset) {
+        if !by.suits_threads() {
             return Err(Error::ColorNotInView(by, "threads"));
         }
-        let number = |[row, column]: [i64; 2], thread: i64| match by {
-            ColorBy::Thread => Some(thread),
-            ColorBy::Warp => Some(thread / warp),
-            ColorBy::Row => Some(row),
-            ColorBy::Column => Some(column),
-            _ => None,
-        };
         let (mut panes, mut remarks) = (Vec::new(), Vec::new());
         for (index, operand) in operands.iter().enumerate() {
             let role = operand.mma.as_ref().map(|&(role, _)| role).filter(|_| is_mma);
             let is_transposed = role == Some(Role::B);
-            let pane = match pane(operand, is_transposed, options, crop, number, &mut remarks) {
+            let pane = match pane(operand, is_transposed, options, crop, by, &mut remarks) {
                 Err(Error::WindowOutside { .. }) if is_mma => {
                     Err(Error::WindowMissesOperand(operand.name))
                 }
@@ -74,9 +66,24 @@ pub(crate) struct OwnerCells {
     spans: [i64; 2],
     sizes: [i64; 2],
     is_transposed: bool,
+    /// The lanes in a warp.
+    warp: i64,
 }
 
 impl OwnerCells {
+    /// The number that gives a cell its colour. Of several threads, the first counts.
+    pub fn color(&self, by: ColorBy, row: usize, column: usize) -> Option<i64> {
+        let thread =
+            self.elements(row, column).find_map(|place| self.owners.at(place).next())?.threads[0];
+        match by {
+            ColorBy::Thread => Some(thread),
+            ColorBy::Warp => Some(thread / self.warp),
+            ColorBy::Row => Some(self.corner[0] + row as i64),
+            ColorBy::Column => Some(self.corner[1] + column as i64),
+            _ => None,
+        }
+    }
+
     /// The coordinates in the operand of one cell's elements.
     pub fn elements(&self, row: usize, column: usize) -> impl Iterator<Item = [i64; 2]> {
         let along = |axis: usize, cell: usize| {
@@ -113,7 +120,7 @@ fn pane(
     is_transposed: bool,
     options: &Options,
     crop: Crop,
-    color: impl Fn([i64; 2], i64) -> Option<i64>,
+    by: ColorBy,
     remarks: &mut Vec<Message>,
 ) -> Result<Pane, Error> {
     let (vector, [height, width]) = (options.vector()?, operand.tile());
@@ -136,7 +143,14 @@ fn pane(
         cropped.window,
     );
     let corner = [window.rows.start, window.columns.start];
-    let cells = OwnerCells { owners: Owners::of(operand)?, corner, spans, sizes, is_transposed };
+    let cells = OwnerCells {
+        owners: Owners::of(operand)?,
+        corner,
+        spans,
+        sizes,
+        is_transposed,
+        warp: operand.archs.lanes() as i64,
+    };
     let axes = [
         Axis::counting(rows, window.rows, spans[0]),
         Axis::counting(columns, window.columns, spans[1]),
@@ -146,7 +160,6 @@ fn pane(
     pane.title = format!("{}: {} × {} ({rows} × {columns})", operand.name, sizes[0], sizes[1]);
     let (owners, mut text, mut places) = (&cells.owners, String::new(), Vec::new());
     for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
-        let cell = [corner[0] + row as i64, corner[1] + column as i64];
         places.clear();
         places.extend(cells.elements(row, column));
         let held = || places.iter().flat_map(|&place| owners.at(place));
@@ -162,10 +175,7 @@ fn pane(
         };
         text.clear();
         spell_owners(&mut text, owners, &places);
-        pane.push(
-            &text,
-            Look::new(held().next().and_then(|first| color(cell, first.threads[0])), mark),
-        );
+        pane.push(&text, Look::new(cells.color(by, row, column), mark));
     }
     Ok(pane)
 }
