@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::analysis::banks;
+use crate::analysis::{banks, convert};
 use crate::message::{Message, message};
 use crate::{command_line, gpu, layout, notation, thread, view};
 
@@ -33,6 +33,9 @@ pub enum Error {
         /// What is wrong with it.
         error: banks::Error,
     },
+    /// One arrangement over threads cannot be turned into another.
+    #[error(transparent)]
+    Convert(#[from] convert::Error),
     /// A layout cannot be drawn that way.
     #[error(transparent)]
     View(#[from] view::Error),
@@ -56,6 +59,7 @@ impl Error {
             Self::Notation(error) => error.message(),
             Self::Banks(error) => error.message(),
             Self::Access { name, error } => message!("{name}: ", error.message()),
+            Self::Convert(error) => error.message(),
             Self::View(error) => error.message(),
             Self::Request(message) => message.clone(),
             Self::Gpu(_) | Self::CommandLine(_) | Self::Io(_) => self.to_string().into(),

@@ -27,6 +27,7 @@ pub enum Setting {
     Stride,
     SwizzleUnit,
     Thread,
+    Transpose,
     Undefine,
     Vectorize,
     View,

@@ -5,6 +5,7 @@ mod architecture;
 mod banks;
 mod command_line;
 mod compilers;
+mod convert;
 mod cutlass;
 mod definitions;
 mod descriptors;

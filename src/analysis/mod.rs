@@ -1,6 +1,7 @@
 //! What a layout's offsets add up to: overlaps, vectors, hardware modes and bank conflicts.
 
 pub mod banks;
+pub mod convert;
 mod coverage;
 pub mod descriptor;
 #[cfg(test)]

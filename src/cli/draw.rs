@@ -17,6 +17,7 @@ Usage:
   tilescope eval EXPR         evaluate an expression in CuTe's layout algebra
   tilescope info LAYOUT       give its size, overlaps, widest vector and swizzle
   tilescope compare A B       say whether two layouts are equal, or where not
+  tilescope convert A B       say what must move for operand A to feed B
   tilescope banks LAYOUT …    count the bank conflicts of reads and writes
   tilescope swizzle LAYOUT …  find a swizzle or padding that removes them
   tilescope help COMMAND      show the options of a command

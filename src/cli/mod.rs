@@ -2,6 +2,7 @@
 
 mod banks;
 mod compare;
+mod convert;
 mod destination;
 mod draw;
 mod eval;
@@ -23,11 +24,12 @@ use crate::{CommandLine, Error, Message, command_line};
 type Command = fn(CommandLine) -> Result<ExitCode, Error>;
 
 /// Any other first word is a layout to draw.
-const COMMANDS: [(&str, Command); 6] = [
+const COMMANDS: [(&str, Command); 7] = [
     ("list", list::run),
     ("eval", eval::run),
     ("info", info::run),
     ("compare", compare::run),
+    ("convert", convert::run),
     ("banks", banks::run),
     ("swizzle", swizzle::run),
 ];

@@ -7,6 +7,7 @@
 //! | [`eval`] | [`Evaluated`] | what does this expression of CuTe's algebra give? |
 //! | [`info`] | [`Info`] | how large is it, how wide a vector does it allow, can TMA use it? |
 //! | [`compare`] | [`Comparison`] | are these two layouts the same? |
+//! | [`convert`] | [`Conversion`] | can this accumulator feed that operand, or what must move? |
 //! | [`banks`] | [`BankReport`] | do these accesses conflict? |
 //! | [`swizzle`] | [`SwizzleReport`] | which layout would remove the conflicts? |
 //! | [`list`] | [`Listing`] | which layouts and atoms have names? |
@@ -29,6 +30,7 @@
 
 mod banks;
 mod compare;
+mod convert;
 mod draw;
 mod eval;
 mod idle;
@@ -45,6 +47,7 @@ mod tile_use;
 
 pub use banks::{AccessCost, BankReport, BankView, banks};
 pub use compare::{Comparison, compare};
+pub use convert::{Conversion, ConvertView, Converted, Counts, Transfers, convert};
 pub use draw::{Picture, draw};
 pub use eval::{Evaluated, eval};
 pub use info::{Info, SwizzleForms, WidestVector, info};

@@ -146,6 +146,15 @@ impl Document {
         Ok(Self::new(move |out| json(&data, out)))
     }
 
+    /// `data` as JSON that is never held whole. Its keys come in the order of its fields.
+    pub(crate) fn of_json(data: impl serde::Serialize + Send + Sync + 'static) -> Self {
+        Self::new(move |out| {
+            let mut out = io::BufWriter::with_capacity(1 << 16, out);
+            serde_json::to_writer(&mut out, &data)?;
+            writeln!(out).and_then(|()| out.flush())
+        })
+    }
+
     pub(crate) fn of_text(text: String) -> Self {
         Self::new(move |out| writeln!(out, "{text}"))
     }

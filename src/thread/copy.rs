@@ -128,6 +128,7 @@ impl CopyAtom {
         )?;
         let mut operand = operand.called(side.name(), ["line", "element"], Some(bits));
         operand.archs = self.archs;
+        operand.memory = self.memory(side);
         operand.stated_as(self.layouts[side as usize].clone()).numbered(&self.threads)
     }
 }
@@ -239,6 +240,7 @@ impl TiledCopy {
         let mut operand =
             Operand::new(layout, shape)?.called(side.name(), ["M", "N"], self.atom.element_bits);
         operand.archs = self.atom.archs;
+        operand.memory = self.atom.memory(side);
         Ok(operand)
     }
 

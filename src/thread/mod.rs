@@ -9,6 +9,7 @@ mod mma;
 mod operand;
 mod owners;
 mod partition;
+mod space;
 
 pub use crate::gpu::{Direction, Instruction};
 pub use access::{Access, Pattern};

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{Error, MmaAtom, Role};
-use crate::gpu::Archs;
+use crate::gpu::{Archs, Space};
 use crate::layout::{Chain, Layout};
 
 /// A tile dealt out to threads.
@@ -24,6 +24,8 @@ pub struct Operand {
     pub orders: Option<Arc<[Layout; 2]>>,
     /// False for a copy atom, which has no tile and is only drawn in one.
     pub has_own_tile: bool,
+    /// For an end of a copy: the memory that its instruction says it lies in.
+    pub(super) memory: Option<Space>,
     /// The thread-value layout as CuTe states it. A bare copy instruction's counts bits, and any
     /// copy atom's runs along the rows of its tile.
     stated: Layout,
@@ -54,6 +56,7 @@ impl Operand {
             mma: None,
             orders: None,
             has_own_tile: true,
+            memory: None,
             stated: layout.clone(),
             layout,
             threads,

@@ -1,5 +1,7 @@
 //! From elements back to threads.
 
+use std::collections::HashMap;
+
 use super::{Error, Operand};
 use crate::layout::{Layout, Mode};
 
@@ -70,6 +72,27 @@ impl Owners {
             numbers.sort_unstable();
             teams.push(numbers);
         }
+        Ok(Self::of_entries(teams, entries, tile))
+    }
+
+    /// The same from each thread's number, rising, and the index in `tile` of each of its values.
+    pub(crate) fn of_table<'a>(
+        rows: impl Iterator<Item = (i64, &'a [u32])>,
+        tile: [i64; 2],
+    ) -> Self {
+        let (mut known, mut teams, mut entries) = (HashMap::new(), Vec::new(), Vec::new());
+        for (thread, row) in rows {
+            let team = *known.entry(row).or_insert(teams.len());
+            if team == teams.len() {
+                teams.push(Vec::new());
+                entries.extend(row.iter().zip(0..).map(|(&at, value)| [at, team as u32, value]));
+            }
+            teams[team].push(thread);
+        }
+        Self::of_entries(teams, entries, tile)
+    }
+
+    fn of_entries(teams: Vec<Vec<i64>>, mut entries: Vec<[u32; 3]>, tile: [i64; 2]) -> Self {
         entries.sort_unstable();
         let mut next = 0;
         let start = |element: i64| {
@@ -78,7 +101,7 @@ impl Owners {
             next as u32
         };
         let starts = (0..=tile[0] * tile[1]).map(start).collect();
-        Ok(Self { teams, entries, starts, tile })
+        Self { teams, entries, starts, tile }
     }
 
     /// The owners of one element. There are none outside the tile.

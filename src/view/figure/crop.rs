@@ -17,6 +17,9 @@ impl Crop {
     /// What can be read on a terminal.
     pub const READABLE: Self = Self(Some([64, 64]));
 
+    /// Enough to show a pattern beside a report.
+    pub const CORNER: Self = Self(Some([8, 16]));
+
     /// A window that, once cropped, shows `coordinate` in a logical view of `vector` slots a cell.
     pub fn window_on(self, coordinate: &[i64], vector: i64) -> Window {
         let Some([rows, columns]) = self.0 else { return Window::default() };

@@ -2,6 +2,7 @@
 
 mod banks;
 mod comparison;
+mod conversion;
 mod crop;
 mod draft;
 mod logical;

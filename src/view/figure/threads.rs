@@ -69,11 +69,11 @@ impl Figure {
 pub(crate) struct OwnerCells {
     pub owners: Owners,
     /// The first cell that is drawn.
-    corner: [i64; 2],
+    pub(super) corner: [i64; 2],
     /// The elements in a cell, and in the whole tile.
-    spans: [i64; 2],
-    sizes: [i64; 2],
-    is_transposed: bool,
+    pub(super) spans: [i64; 2],
+    pub(super) sizes: [i64; 2],
+    pub(super) is_transposed: bool,
 }
 
 impl OwnerCells {
