@@ -7,6 +7,7 @@ use fastrand::Rng;
 use tilescope::analysis::banks::{Arch, Buffer};
 use tilescope::command_line::Sweep;
 use tilescope::notation::Catalogue;
+use tilescope::query::{self, Subject};
 use tilescope::thread::Direction;
 use tilescope::{Chain, CommandLine, Reader, analysis, view};
 
@@ -188,5 +189,28 @@ fn accesses() {
     });
     fuzz(&tiles.map(String::from), "transpose coalesce flatten", 8, |text, rng| {
         search(text, rng.choice(others)?, rng)
+    });
+}
+
+#[test]
+fn conversions() {
+    let seeds = [
+        "tv(((4,8),(2,2)):((32,1),(16,8)), (16,8))",
+        "tv((6,(2,2)):(1,(0,6)), (3,4))",
+        "tv((4,4):(1,4), (2,2,4))",
+        "SM70_8x8x4_F32F16F16F32_TN.C",
+        "make_tiled_mma(SM80_8x8x4_F64F64F64F64_TN{}, (2,1,2), (16,(2,4):(4,1),8)).A",
+        "make_tiled_copy(Copy_Atom<UniversalCopy<uint32_t>, half_t>{}, (8,4):(4,1), (1,2)).D",
+    ];
+    fuzz(&seeds.map(String::from), "tv size", 8, |text, rng| {
+        let mut texts = [text, rng.choice(seeds)?];
+        rng.shuffle(&mut texts);
+        let [from, to] = Subject::read_all(texts, &Reader::new()).ok()?;
+        let spec = analysis::convert::Spec { transpose: rng.bool(), ..Default::default() };
+        let (vectorize, thread) = (rng.i64(1..4), rng.bool().then_some(1));
+        let options = view::Options { vectorize, thread, ..Default::default() };
+        let report = query::convert(from, to, &spec, &options).ok()?;
+        assert!(report.to_string().lines().count() < 150);
+        report.figure().ok().map(drop)
     });
 }

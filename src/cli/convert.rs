@@ -24,7 +24,7 @@ A and B are operands of an MMA or a copy, or tv(LAYOUT, (M,N)). The smaller tile
 repeats to cover the larger. B can use constants defined in A.
 
 Example:
-  tilescope convert SM80_16x8x16_F32F16F16F32_TN.C SM80_16x8x16_F32F16F16F32_TN.A";
+  tilescope convert SM75_16x8x8_F32F16F16F32_TN.C SM75_16x8x8_F32F16F16F32_TN.A";
 
 pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     let mut cmd = cmd.about(ABOUT);

@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::{Along, Error, Moves, Plan, Spec};
 use crate::gpu::Arch;
+use crate::layout::laws::cases;
 use crate::layout::{Layout, Mode};
 use crate::thread::{Holder, Operand};
 
@@ -94,7 +95,7 @@ fn expanded(plan: &Plan) -> Vec<[i64; 4]> {
 #[test]
 fn a_plan_agrees_with_brute_force() {
     let (mut rng, mut seen) = (Rng::with_seed(15), BTreeMap::new());
-    for _ in 0..1200 {
+    for _ in 0..cases(3000) {
         let first = random_digits(&mut rng);
         let second = if rng.u8(..4) == 0 { random_digits(&mut rng) } else { first.clone() };
         let [source, target] = [first, second].map(|it| operand(&changed(&mut rng, it)));
@@ -165,5 +166,5 @@ fn a_plan_agrees_with_brute_force() {
         assert!(flat.eq(expanded(&plan)), "{case}");
         *seen.entry(Some(traffic.moves())).or_insert(0) += 1;
     }
-    assert!(seen.len() == 5 && seen.values().all(|&count| count >= 40), "{seen:?}");
+    assert!(seen.len() == 5 && seen.values().all(|&count| count >= cases(50)), "{seen:?}");
 }

@@ -166,13 +166,13 @@ fn repeat(&Repeat { along, every, times, step }: &Repeat, is_first: bool) -> Str
     let added = step.iter().zip(["T", "V"]).filter(|(step, _)| **step != 0);
     let added: Vec<_> = added.map(|(step, name)| format!("{name}{step:+}")).collect();
     let change = match &added[..] {
-        [] => "from the same givers".into(),
-        _ => format!("moving the givers by {}", added.join(" ")),
+        [] => "with the same givers".into(),
+        _ => format!("with the givers moved by {}", added.join(" ")),
     };
     let unit = if along == Along::Threads { "thread" } else { "value" };
     let every = if every == 1 { unit.into() } else { counted(every, unit) };
     let subject = if is_first { "This" } else { "All that" };
-    format!("{subject} comes {times} times, once every {every}, {change}.")
+    format!("{subject} repeats every {every} ({times} times), {change}.")
 }
 
 impl fmt::Display for Conversion {

@@ -57,7 +57,8 @@ impl Figure {
             let data = CellData::Owners(Arc::clone(&cells));
             let mut pane = Pane::new(["from", "to"][side].into(), axes.clone(), data);
             // A cell is several times wider than tall, so only a narrow tile has room beside it.
-            pane.place = if axes[1].len() > 8 { [side, 0] } else { [0, side] };
+            let is_wide = axes[1].len() > (axes[0].len() / 2).max(8);
+            pane.place = if is_wide { [side, 0] } else { [0, side] };
             pane.title = title;
             let (mut text, mut places) = (String::new(), Vec::new());
             for cell in 0..axes[0].len() * axes[1].len() {
