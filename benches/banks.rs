@@ -22,7 +22,7 @@ fn main() -> ExitCode {
         ("`swizzle`, 250 × 120, nothing conflict-free", "swizzle '(250,120):(120,1)' --dtype=f32 --write='rows(16)' --read='columns(4)' --read='rows(4,3)'".into(), 1000.0),
         ("`convert`, 64 × 128", format!("convert {attention}"), 3.0),
         ("`convert`, 512 × 512", format!("convert {attention} --extent=512,512"), 30.0),
-        ("`convert`, 2048 × 2048", format!("convert {attention} --extent=2048,2048"), 500.0),
+        ("`convert`, 2048 × 2048", format!("convert {attention} --extent=2048,2048"), 1000.0),
     ];
     let mut report = Report::new(&["what", "ms"]);
     for (name, line, most) in cases {

@@ -98,7 +98,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Takes time and memory in proportion to the tile and the values that are held.
+    /// Takes time and memory in proportion to the tile and the values that are held, but for a
+    /// search among the holders of each element.
     pub fn new(source: &Operand, target: &Operand, spec: &Spec) -> Result<Self, Error> {
         for operand in [source, target] {
             if operand.space() != Space::Registers {
