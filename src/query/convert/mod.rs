@@ -269,6 +269,7 @@ impl Conversion {
         let idle = Idle::default()
             .when(!options.output_shape.is_empty(), Setting::OutputShape)
             .when(options.at.is_some(), Setting::At)
+            .when(options.bound.is_some(), Setting::Bound)
             .when(view == Some(ConvertView::Threads) && is_json, Setting::View)
             .when(options.window.is_given() && !is_figure, Setting::Window)
             .when(options.vectorize > 1 && !is_figure, Setting::Vectorize)

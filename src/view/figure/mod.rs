@@ -3,6 +3,7 @@
 mod banks;
 mod comparison;
 mod conversion;
+mod coordinates;
 mod crop;
 mod draft;
 mod logical;
@@ -11,6 +12,7 @@ mod paint;
 mod pane;
 mod threads;
 
+pub(crate) use coordinates::is_inside;
 pub(crate) use crop::Crop;
 pub(crate) use paint::address;
 pub(crate) use pane::{Axis, CellData, Look, Mark, Pane};
