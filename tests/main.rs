@@ -6,6 +6,7 @@ mod banks;
 mod basis;
 mod command_line;
 mod compilers;
+mod convert;
 mod cutlass;
 mod definitions;
 mod descriptors;

@@ -143,7 +143,7 @@ impl Evaluator<'_> {
         self.access = Some(Use { bytes: Some(i64::from(bits / 8)), ..outside.clone() });
         let value = self.eval(&element, scope);
         self.access = Some(outside);
-        Ok(value.map(|value| matches!(value, Value::Access(_)).then_some(value))?)
+        value.map(|value| matches!(value, Value::Access(_)).then_some(value))
     }
 
     /// The scope of `local_partition(sA, …)` or `partition_D(sA)` in an access, where a tensor that

@@ -321,13 +321,12 @@ impl Builder<'_> {
     pub fn changes(&mut self, range: Tokens, at: &At) {
         for index in range.clone() {
             let (before, after) = (self.text(index.wrapping_sub(1)), self.text(index + 1));
+            let is_walrus = (after, self.text(index + 2)) == (":", "=") && self.touches(index + 2);
+            let is_popped =
+                (after, self.text(index + 2), self.unit.dialect) == (".", "pop", Dialect::Python);
             if !self.is(index, Kind::Name) {
                 continue;
-            } else if after == ":" && self.text(index + 2) == "=" && self.touches(index + 2) {
-                self.assign(self.text(index), range.clone(), Content::Unreadable(CHANGED), at);
-            } else if (after, self.text(index + 2), self.unit.dialect)
-                == (".", "pop", Dialect::Python)
-            {
+            } else if is_walrus || is_popped {
                 self.assign(self.text(index), range.clone(), Content::Unreadable(CHANGED), at);
             } else if self.mutables.contains_key(self.text(index)) {
                 let is_assigned = (1..=3).any(|ahead| {

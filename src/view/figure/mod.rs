@@ -2,6 +2,7 @@
 
 mod banks;
 mod comparison;
+mod conversion;
 mod coordinates;
 mod crop;
 mod draft;
