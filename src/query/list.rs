@@ -92,7 +92,7 @@ fn matching(entry: &Entry, words: &[String], in_descriptions: bool) -> Vec<Strin
                 || ptx_shape(word).is_some_and(has_shape)
         })
     };
-    entry.names().iter().filter(holds_all).cloned().collect()
+    entry.names().iter().filter(|name| words.is_empty() || holds_all(name)).cloned().collect()
 }
 
 /// `m16n8k16` as it stands in a name: `_16x8x16`.

@@ -97,7 +97,7 @@ pub(in crate::notation) fn bind(pattern: &str, name: &str) -> Option<Vec<(String
 
 /// Every name that fits, given the values of each number. One with no values stays as it is written.
 pub(in crate::notation) fn names(pattern: &str, numbers: impl Fn(&str) -> Vec<i64>) -> Vec<String> {
-    parts(pattern).fold(vec![String::new()], |starts, part| {
+    parts(pattern).fold(vec![String::new()], |mut starts, part| {
         let ends: Vec<String> = match part {
             Part::Choice { choices, .. } => choices.split('|').map(String::from).collect(),
             Part::Number { name } => match numbers(name) {
@@ -107,9 +107,14 @@ pub(in crate::notation) fn names(pattern: &str, numbers: impl Fn(&str) -> Vec<i6
                 values => values.iter().map(i64::to_string).collect(),
             },
         };
+        // Plain text is added in place, as a full listing spells thousands of names.
+        if let [only] = &ends[..] {
+            starts.iter_mut().for_each(|start| *start += only);
+            return starts;
+        }
         starts
             .iter()
-            .flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")))
+            .flat_map(|start| ends.iter().map(move |end| [&**start, end].concat()))
             .collect()
     })
 }
