@@ -6,7 +6,7 @@ use super::{Bits, Illegal, REACH};
 use crate::analysis::banks::{Buffer, Error, MAX_VISITS};
 use crate::gpu::{Arch, HardwareMode, Instruction};
 use crate::layout::{self, Chain, Grouping, IntTuple, Layout, Mode, Tiler};
-use crate::thread::Access;
+use crate::thread::{Access, Pattern};
 
 /// One way to read a layout's modes as the axes of a tile.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ impl Grouped {
         mode: HardwareMode,
         access: &Access,
     ) -> Vec<Self> {
-        let mut views = Self::likeliest_first(chain, bits);
+        let mut views = Self::likeliest_first(chain, bits, std::slice::from_ref(access));
         if access.instruction == Instruction::Tma {
             views.extend(Self::flattened(chain, bits, mode));
         }
@@ -41,9 +41,9 @@ impl Grouped {
         views
     }
 
-    /// The likeliest reading.
-    pub fn of(chain: &Chain, bits: u32) -> Self {
-        Self::likeliest_first(chain, bits).swap_remove(0)
+    /// The likeliest reading of a buffer that has these accesses.
+    pub fn of(chain: &Chain, bits: u32, accesses: &[Access]) -> Self {
+        Self::likeliest_first(chain, bits, accesses).swap_remove(0)
     }
 
     /// Another tile of the same extent, with its modes grouped as those of `given` are.
@@ -58,7 +58,13 @@ impl Grouped {
         tile.map_inner(|layout| cut(layout)?.compose(&Layout::compact(&given.inner().shape())?))
     }
 
-    fn likeliest_first(chain: &Chain, bits: u32) -> Vec<Self> {
+    fn likeliest_first(chain: &Chain, bits: u32, accesses: &[Access]) -> Vec<Self> {
+        let is_sparse = |access: &Access| {
+            matches!(&access.pattern, Pattern::Whole(Some(operand))
+                if operand.mma.as_ref().is_some_and(|(_, atom)| atom.sparsity.is_some()))
+        };
+        // A block of a sparse MMA's B has as many elements as a dense block of half their width.
+        let bits = if accesses.iter().any(is_sparse) { bits / 2 } else { bits };
         let plain = Self {
             chain: chain.clone(),
             cut: None,

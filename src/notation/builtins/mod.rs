@@ -11,6 +11,7 @@ mod integers;
 mod members;
 mod modes;
 mod run_time;
+mod scale_factors;
 mod selectors;
 mod threads;
 mod tuples;
@@ -37,9 +38,11 @@ pub(super) static LIBRARY: Library = Library {
         tuples::FUNCTIONS,
         fragments::FUNCTIONS,
         selectors::FUNCTIONS,
+        scale_factors::FUNCTIONS,
         dsl::FUNCTIONS,
         dsl::copy::FUNCTIONS,
         dsl::mma::FUNCTIONS,
+        dsl::scaled::FUNCTIONS,
         dsl::smem::FUNCTIONS,
     ],
     constant,
@@ -62,6 +65,7 @@ fn named(path: &str) -> Option<Value> {
         (parts.next(), name),
         (Some("Major"), "K" | "MN")
             | (Some("ScaleIn"), "One" | "Neg")
+            | (Some("SparseSel"), "Zero" | "One")
             | (Some("Saturate"), "True" | "False")
     ) {
         return Some(Value::Word(name.to_owned().into()));

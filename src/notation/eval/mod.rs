@@ -12,6 +12,7 @@ mod coerce;
 mod compose;
 mod defines;
 mod definition;
+mod enclosed;
 mod finish;
 mod forms;
 mod frames;
