@@ -28,6 +28,7 @@ pub enum Setting {
     Stride,
     SwizzleUnit,
     Thread,
+    Transpose,
     Undefine,
     Vectorize,
     View,

@@ -125,15 +125,15 @@ fn the_picture_and_the_data_agree_with_each_location() {
 
 #[test]
 fn no_format_gives_tensor_memory_bytes_or_banks() {
-    for format in ["plain", "table", "svg", "tikz", "html"] {
-        let picture = tilescope(&format!("'{FLAT}' --format={format} --window=96..99,20..23"));
-        assert!(picture.contains("128 lanes") && picture.contains("(97, 21)"), "{format}");
-        assert!(if format == "html" {
-            picture.contains("\"addressing\":null")
-        } else {
-            !picture.contains("bank")
-        });
+    let drawn = |format| tilescope(&format!("'{FLAT}' --format={format} --window=96..99,20..23"));
+    for picture in ["plain", "table", "svg", "tikz"].map(drawn) {
+        assert!(
+            picture.contains("128 lanes") && picture.contains("97,") && !picture.contains("bank"),
+            "{picture}"
+        );
     }
+    let page = drawn("html");
+    assert!(page.contains(r#"["lane",{"#) && !page.contains(r#"["bank",{"#));
     assert!(!tilescope(&format!("'{FLAT}' --view=logical --format=svg")).contains("bank"));
 }
 

@@ -126,7 +126,7 @@ impl Placed {
         }
     }
 
-    fn in_any_column(&self, offset: i64) -> Result<Spot, Error> {
+    pub(crate) fn in_any_column(&self, offset: i64) -> Result<Spot, Error> {
         let (position, bits) = (self.base.saturating_add(offset), self.bits);
         match position.div_euclid(self.lane_stride) {
             0..LANES => Ok(Spot::of_bit(position * i64::from(bits))),

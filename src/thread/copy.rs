@@ -137,7 +137,7 @@ impl CopyAtom {
                 .called(side.name(), ["lane", "element"], Some(bits)),
             _ => self.by_lines(side, bits)?.called(side.name(), ["line", "element"], Some(bits)),
         };
-        operand.archs = self.archs;
+        (operand.archs, operand.memory) = (self.archs, self.memory(side));
         operand.stated_as(self.layouts[side as usize].clone()).numbered(&self.threads)
     }
 
@@ -286,6 +286,7 @@ impl TiledCopy {
         let mut operand =
             Operand::new(layout, shape)?.called(side.name(), ["M", "N"], self.atom.element_bits);
         (operand.archs, operand.tensor) = (self.atom.archs, self.tensor.clone());
+        operand.memory = self.atom.memory(side);
         Ok(operand)
     }
 

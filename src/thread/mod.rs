@@ -10,6 +10,7 @@ mod operand;
 mod owners;
 mod partition;
 mod role;
+mod space;
 mod tensor_memory;
 
 pub use crate::gpu::{Direction, Instruction};

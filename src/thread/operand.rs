@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{Error, MmaAtom, Role};
-use crate::gpu::Archs;
+use crate::gpu::{Archs, Space};
 use crate::layout::{Chain, Layout};
 
 /// A tile dealt out to threads.
@@ -26,6 +26,8 @@ pub struct Operand {
     pub has_own_tile: bool,
     /// The shape of the tensor in tensor memory that its copy was made for.
     pub(super) tensor: Option<crate::layout::IntTuple>,
+    /// For an end of a copy: the memory that its instruction says it lies in.
+    pub(super) memory: Option<Space>,
     /// The thread-value layout as CuTe states it. A bare copy instruction's counts bits, and any
     /// copy atom's runs along the rows of its tile.
     stated: Layout,
@@ -57,6 +59,7 @@ impl Operand {
             orders: None,
             has_own_tile: true,
             tensor: None,
+            memory: None,
             stated: layout.clone(),
             layout,
             threads,

@@ -7,10 +7,18 @@ use super::memory::paint_slots;
 use super::paint::Painter;
 use super::{Axis, CellData, Crop, Figure, Pane};
 use crate::analysis::tensor_memory::{self, Placed};
-use crate::gpu::tensor_memory::{COLUMN_BITS, COLUMNS, LANES, WARP_LANES};
+use crate::gpu::tensor_memory::{COLUMN_BITS, COLUMNS, LANES, Spot, WARP_LANES};
 use crate::layout::ceil_div;
 use crate::notation::Reading;
 use crate::view::{Error, Grid, Options, Window};
+
+impl Pane {
+    /// The lane and the column of each of `offsets`, if they all lie in tensor memory's lanes.
+    pub fn spots(&self, offsets: &[i64]) -> Option<Vec<Spot>> {
+        let placed = Placed::of(self.reading.as_ref()?).ok()??;
+        offsets.iter().map(|&offset| placed.in_any_column(offset).ok()).collect()
+    }
+}
 
 impl Figure {
     pub(super) fn tensor_memory(
@@ -61,6 +69,8 @@ impl Figure {
         paint_slots(&grid, &mut panes, &painter, &options, slot);
 
         let caption = "Each cell names the coordinates stored in that lane and 32-bit column.";
-        Ok(Draft { reading, panes, painter, remark }.finish(caption, "asked for"))
+        let figure =
+            Draft { reading: &matrix, panes, painter, remark }.finish(caption, "asked for");
+        Ok(Self { title: placed.chain.to_string(), ..figure })
     }
 }
