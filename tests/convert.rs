@@ -202,7 +202,10 @@ fn every_format_shows_one_report() {
             assert_eq!(cell, Some(expected));
         }
     }
-    for (name, format) in Format::ALL.into_iter().filter(|&(_, format)| format != Format::Json) {
+    // A page packs its labels, and has tests of its own.
+    for (name, format) in
+        Format::ALL.into_iter().filter(|(name, _)| !["json", "html"].contains(name))
+    {
         let text = tilescope(&format!("{line} --view=threads --format={name}"));
         assert!(text.contains("T31") && text.contains("V15"), "{format:?}");
     }

@@ -22,6 +22,7 @@ fn template_arguments_come_from_the_name_or_from_their_defaults() {
     assert_eq!(eval("Traits<16,32>::SmemA"), "Sw<2,3,3> o 0 o ((8,2),(32,1)):((32,256),(1,0))\n");
     assert_eq!(eval("Traits<16,32>::kVector"), "8\n");
     assert_eq!(eval("Traits<16,32,float>::kVector"), "4\n");
+    assert_eq!(tilescope(&format!("eval {TRAITS} 'SmemC.size()' --define=kTileM=2")), "128\n");
     refuses(&format!("eval {TRAITS} 'Traits<16>::SmemA'"), &["traits.h:7:", "kTileK"]);
     refuses(
         &format!("eval {TRAITS} 'Traits<16,32>::SmemB'"),

@@ -2,7 +2,7 @@
 //!
 //! The plain test checks recorded answers. The ignored ones ask the peers themselves, on more cases:
 //! `cargo test tensor_memory_peers:: -- --ignored`. With `RECORD=1` they also rewrite the fixtures.
-//! `CUTLASS=FOLDER` names a checkout to use in place of the version that `peers/setup.sh` installs.
+//! `CUTLASS_DIR=FOLDER` must name a checkout of CUTLASS 4.7.
 
 use std::process::Command;
 
@@ -10,7 +10,7 @@ use fastrand::Rng;
 use tilescope::Reader;
 use tilescope::notation::Value;
 
-use crate::support::{finish, peers::peer, record, rows};
+use crate::support::{checkout::newer_cute, finish, peers::peer, record, rows};
 
 const CUTE: &str = include_str!("fixtures/tensor-memory-cute.tsv");
 const DSL: &str = include_str!("fixtures/tensor-memory-dsl.tsv");
@@ -94,12 +94,10 @@ impl Peer {
     }
 
     /// Runs `command`, which prints a line for each of `programs`, and gives the rows that it checked.
-    fn compare(&self, command: &mut Command, programs: &[String]) -> Vec<String> {
-        let run = finish(command, b"");
-        let unanswered = programs.get(run.stdout.lines().count());
-        assert_eq!(unanswered, None, "{:.4000}", run.stderr);
+    fn compare(&self, printed: &str, programs: &[String]) -> Vec<String> {
+        assert_eq!(programs.get(printed.lines().count()), None, "the peer gave no answer");
         let row = |(program, line): (&String, &str)| format!("{program}{}", line.replace('_', ""));
-        let all: Vec<_> = programs.iter().zip(run.stdout.lines()).map(row).collect();
+        let all: Vec<_> = programs.iter().zip(printed.lines()).map(row).collect();
         self.check(&all.join("\n"));
         all
     }
@@ -198,20 +196,10 @@ fn copies_and_fragments_are_cutes() {
     };
     let programs = [taken(120, cpp_of_matrix), taken(24, cpp_of_tcgen05_cp)].concat();
     let shown: String = CPP.questions.iter().map(|it| format!("show({it}); ")).collect();
-    let (cute, folder) = (peer("cute"), tempfile::tempdir().unwrap());
     let compare = |batch: &[String]| {
         let blocks: String =
             batch.iter().map(|it| format!("{{ {it} {shown}puts(\"\"); }}\n")).collect();
-        let source = folder.path().join("batch.cpp");
-        std::fs::write(&source, format!("{PRELUDE}int main() {{\n{blocks}}}")).unwrap();
-        let mut command = Command::new(&cute);
-        command.arg(source);
-        if let Ok(checkout) = std::env::var("CUTLASS") {
-            // As a system folder, the installed version is searched last.
-            let installed = cute.with_file_name("site/cutlass_library/source/include");
-            command.arg(format!("-I{checkout}/include")).arg("-isystem").arg(installed);
-        }
-        CPP.compare(&mut command, batch)
+        CPP.compare(&newer_cute(&format!("{PRELUDE}int main() {{\n{blocks}}}")), batch)
     };
     // All at once, g++ would need over 10 GB.
     let all: Vec<_> = programs.chunks(12).flat_map(compare).collect();
@@ -318,8 +306,8 @@ fn epilogues_and_scale_factors_are_the_dsls() {
     let script = folder.path().join("trace.py");
     std::fs::write(&script, TRACER).unwrap();
     let mut command = Command::new(peer("dsl"));
-    let all = PYTHON
-        .compare(command.arg(script).arg(PYTHON.questions.join("|")).args(&programs), &programs);
+    let run = finish(command.arg(script).arg(PYTHON.questions.join("|")).args(&programs), b"");
+    let all = PYTHON.compare(&run.stdout, &programs);
     let header = "# Origin: what nvidia-cutlass-dsl 4.9.1 prints for seeded random programs.\n\
         # program, then the answer to each question in tensor_memory_peers.rs, or `error`";
     record("tensor-memory-dsl.tsv", header, all.into_iter().step_by(15));

@@ -10,6 +10,7 @@ use super::{Output, TileUse};
 use crate::Error;
 use crate::analysis::banks::{Lane, Measurement, Worst};
 use crate::analysis::descriptor::{Illegal, Verdict};
+use crate::gpu::address::BANKS;
 use crate::gpu::{Arch, HardwareMode, Space};
 use crate::layout::{Chain, IntTuple};
 use crate::message::{Message, Setting, message};
@@ -162,7 +163,9 @@ impl BankReport {
                 if let Some(chain) = self.layout.clone().filter(|_| target.format.links_views()) {
                     let mut tile = Reading::from(chain);
                     (tile.element_bits, tile.address) = (Some(self.element_bits), Some(self.base));
-                    figure = figure.with_tile(&tile);
+                    let mut worst = self.accesses.iter().filter_map(|access| access.worst.as_ref());
+                    figure =
+                        figure.with_tile(&tile, worst.all(|worst| worst.banks as i64 == BANKS));
                 }
                 Document::of_figure(figure, target)?.into()
             }

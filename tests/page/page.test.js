@@ -111,7 +111,7 @@ for (const viewport of [{ width: 1366, height: 650 }, { width: 800, height: 600 
       assert.equal(await tab.locator("main section").count(), 2);
       await tab.mouse.move(...await pointOf(tab, 1, 3, 2));
       assert.deepEqual(await lines(tab), ["(0,0,1,18) is at offset 50"]);
-      assert.equal(await tab.inputValue("section select"), "Logical (_,_,1,18)");
+      assert.equal(await tab.inputValue("section select"), "(_,_,1,18)");
       await press(tab, "v", "]");
       assert.deepEqual(await lines(tab), ["(0,0,1,19) is at offset 51"]);
     });
@@ -229,6 +229,33 @@ test("every label and every answer is the command line's", async () => {
   });
   assert.deepEqual(labels, answer([...layout, "--format=csv"]).split(/[,\n]/));
   assert.deepEqual(offsets, JSON.parse(answer([layout[0], "--format=json"])).offsets.map(String));
+});
+
+test("nothing is claimed beyond what the picture holds", async () => {
+  const { page: amd } = await open(["banks", "(64,64):(64,1)", "--dtype=f32", "--read=rows(16)", "--arch=gfx950"]);
+  await go(amd, "0,40");
+  assert.equal((await lines(amd))[0], "(0,40) is at offset 40");
+  const { page: part } = await open([...MMA, "--window=4..7,2..9", "--thread=14"]);
+  assert.equal((await lines(part, "held"))[0], "T14 holds in the part that is drawn of A: nothing");
+  const edge = ["local_tile(make_identity_tensor((10,7)), (4,4), (2,1))", "--bound=10,7"];
+  const { page: tab } = await open(edge);
+  await go(tab, "3,3");
+  assert.deepEqual(await lines(tab), [answer([...edge, "--at=3,3"])]);
+});
+
+test("many holders are named as the command line names them", async () => {
+  const { page: tab } = await open(["SM90_64x8x16_F32F16F16_SS.A"]);
+  await go(tab, "1,1");
+  assert.deepEqual(await lines(tab), [answer(["SM90_64x8x16_F32F16F16_SS.A", "--at=1,1"])]);
+});
+
+test("a scroll bar follows the pointer", async () => {
+  const { page: tab } = await open(SWIZZLED);
+  const [[{ left, top, width, height }], box] = [await frames(tab), await tab.locator(".overlay").first().boundingBox()];
+  await tab.mouse.move(left + 20, (box?.y ?? 0) + top + height + 3);
+  await tab.mouse.down();
+  await tab.mouse.move(left + width, (box?.y ?? 0) + top + height + 3, { steps: 3 });
+  assert.ok((await drawnTexts(tab)).includes("63"));
 });
 
 test("colours can be switched, and follow a dark theme", async () => {

@@ -72,6 +72,13 @@ impl Evaluator<'_> {
             .library
             .function(last_part(path))
             .filter(|_| arguments.is_some() || template.is_some());
+        // In `copy.get_slice(3)`, `copy` may be a name inside a struct or a function.
+        if let (Some(_), Some(site), Some((owner, _))) = (function, site, path.rsplit_once("::"))
+            && let Some((found, len)) = self.find_enclosed(owner, site)?
+            && let Some(value) = self.by_item(found, len, name)?
+        {
+            return Ok(value);
+        }
         // A search that finds nothing has to index every built-in file.
         let is_indexed = function.is_none() || !scope.source.is_built_in;
         let entries = if is_indexed {

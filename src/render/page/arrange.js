@@ -22,8 +22,9 @@ function tracks(views, places, axis, room) {
   const trims = most((view) => view.trim[axis]);
   const needs = most((view) => view.unit(false)[axis] * [view.pane.columns, view.pane.rows][axis].count);
   // A view that could never fit does not crowd out one that can.
-  const wants = needs.map((need) => Math.min(need, room / COMFORTABLE));
-  const sizes = wants.map((want, track) => want && Math.max(LEAST[axis], trims[track] + ((room - sum(trims)) * want) / sum(wants)));
+  const wants = needs.map((need) => Math.min(need, room / COMFORTABLE / Math.max(1, needs.length - 2)));
+  const leasts = most((view) => LEAST[axis] * (axis === 0 && view.panes.length > 1 ? 1.9 : 1));
+  const sizes = wants.map((want, track) => want && Math.max(leasts[track], trims[track] + ((room - sum(trims)) * want) / sum(wants)));
   return sizes.map((size) => (size * room) / sum(sizes));
 }
 

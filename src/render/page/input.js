@@ -26,6 +26,8 @@ function listenToPointers(page, view) {
   /** Where each finger or button is down. */
   const down = /** @type {Map<number, number[]>} */ (new Map());
   let hasDragged = false;
+  /** The scroll bar that is held, if one is. */
+  let bar = /** @type {"across" | "down" | null} */ (null);
   const pointOf = (/** @type {MouseEvent} */ event) => {
     const { left, top } = view.overlay.getBoundingClientRect();
     return [event.clientX - left, event.clientY - top];
@@ -38,6 +40,8 @@ function listenToPointers(page, view) {
 
   on(page, view.overlay, "pointerdown", (event) => {
     down.set(event.pointerId, pointOf(event));
+    const [[x, y], { left, top, width, height }] = [pointOf(event), view.frame()];
+    bar = x > left + width ? "down" : y > top + height ? "across" : null;
     hasDragged = down.size > 1;
     view.overlay.setPointerCapture(event.pointerId);
     page.activate(view);
@@ -54,7 +58,9 @@ function listenToPointers(page, view) {
     hasDragged ||= distance(now, before) > 5;
     if (!hasDragged) return false;
     const [, other] = [...down].find(([id]) => id !== event.pointerId) ?? [];
+    const { left, top, width, height } = view.frame();
     if (other) view.zoomBy(distance(now, other) / Math.max(1, distance(before, other)), other);
+    else if (bar) view.centre(bar === "across" ? (now[0] - left) / width : null, bar === "down" ? (now[1] - top) / height : null);
     else view.pan(now[0] - before[0], now[1] - before[1]);
     down.set(event.pointerId, now);
   });

@@ -39,6 +39,8 @@ export class Page {
     pick("#colors").append(...[...names].map((name) => new Option(name || "none", name)));
     pick("#colors-label").hidden = names.size < 2;
     pick("#thread-label").hidden = !panes.some((pane) => pane.holders);
+    pick("#go-label").hidden = panes.every((pane) => pane.data.lanes.length);
+    pick("h1").title = document.title;
     pick("#go").placeholder = panes.some((pane) => pane.facts.length) ? "3,5 or an offset" : "3,5";
     for (const view of this.views) pick(".alone", view.element).hidden = this.views.length === 1;
     this.recolor();
@@ -153,8 +155,8 @@ export class Page {
     const isOffset = numbers.length === 1 && !bracket && views.some(({ pane }) => pane.facts.length);
     for (const [view, pane] of views.flatMap((view) => view.panes.map((pane) => /** @type {const} */ ([view, pane])))) {
       const index = isOffset ? null : pane.indexOf(numbers);
-      const entry = isOffset ? pane.facts[0]?.numbers().find(numbers[0]) : index === null ? -1 : pane.find(index)[0];
-      if (!list || entry === undefined || entry < 0) continue;
+      const entry = isOffset ? pane.findOffset(numbers[0]) : index === null ? -1 : pane.find(index)[0];
+      if (!list || !(entry >= 0)) continue;
       this.activate(view);
       view.show(pane);
       for (const each of this.views.filter((other) => other.pane.data.tile === pane.data.tile && !other.element.hidden)) each.magnify();
@@ -204,6 +206,7 @@ export class Page {
     pick("#detail").classList.toggle("pinned", this.isPinned);
     say(pick("#detail"), this.lines());
     const { thread } = this;
-    say(pick("#held"), thread === null ? [] : [...this.held].map(([pane, held]) => aboutThread(pane, thread, held)));
+    const held = [...this.held].sort(([a], [b]) => Number(b === this.spot?.view.pane) - Number(a === this.spot?.view.pane));
+    say(pick("#held"), thread === null ? [] : held.map(([pane, held]) => aboutThread(pane, thread, held)));
   }
 }

@@ -47,6 +47,9 @@ function pixel(color, paper, share) {
 /** @param {Scene} scene @param {number} cell */
 const isPale = ({ pane, lit }, cell) => (lit ? !lit.has(cell) : pane.marks[cell] === FADED || pane.marks[cell] === OVERHANG);
 
+/** Whether cells are drawn one by one. Lanes are few, and their colours must not give way to their marks. */
+const hasRoom = (/** @type {Frame} */ frame, /** @type {Pane} */ pane) => Math.min(frame.across, frame.down) >= SMALLEST || pane.data.lanes.length > 0;
+
 /** The rows or columns that can be seen, at every `step`. @param {number} hidden @param {number} room @param {number} size @param {number} count */
 function visible(hidden, room, size, count, step = 1) {
   const [first, end] = [Math.max(0, Math.floor(hidden / size)), Math.min(count, Math.ceil((hidden + room) / size))];
@@ -70,28 +73,34 @@ export function paintColors(pen, frame, scene) {
   const pixels = new Int32Array(image.data.buffer);
   const inks = [1, 0.2].map((share) => [...theme.palette, theme.neutral].map((color) => pixel(color, theme.paper, share)));
   const under = (/** @type {number} */ at, /** @type {number} */ hidden, /** @type {number} */ size, /** @type {number} */ count) =>
-    Math.min(count - 1, Math.floor(((at + 0.5) / devicePixelRatio + hidden) / size));
+    // Where a pixel spans several cells, it samples an irregular one, or a pattern could look like one colour.
+    Math.min(count - 1, Math.floor(((at + (size < 1 ? (at * 0.618) % 1 : 0.5)) / devicePixelRatio + hidden) / size));
+  const marked = (/** @type {number} */ share) => [theme.shared, theme.picked].map((color) => pixel(color, theme.paper, share));
+  const [isTiny, solid, tint] = [!hasRoom(frame, pane), marked(1), marked(pane.framed.length > 1024 ? 0.4 : 1)];
   const columns = range(0, width).map((x) => under(x, frame.left - frame.x, frame.across, pane.columns.count));
   for (let y = 0, before = -1; y < height; y++) {
     const row = under(y, frame.top - frame.y, frame.down, pane.rows.count);
     if (row === before) pixels.copyWithin(y * width, (y - 1) * width, y * width);
     for (let x = 0; x < width && row !== before; x++) {
       const cell = row * pane.columns.count + columns[x];
-      pixels[y * width + x] = inks[Number(pane.marks[cell] === UNUSED || isPale(scene, cell))][colors[cell]];
+      const mark = pane.marks[cell];
+      pixels[y * width + x] = isTiny && mark >= SHARED ? solid[mark - SHARED] : inks[Number(mark === UNUSED || isPale(scene, cell))][colors[cell]];
     }
     before = row;
   }
   // Sampling would miss a marked cell that is smaller than a pixel, so each gets a dot of its own.
+  // Where there are many, the dots are pale, so that the pattern of the marks still shows.
   const dot = (/** @type {number} */ cell, /** @type {number} */ ink) => {
     const [x, y, across, down] = areaOf(frame, pane, cell, 2);
     const [left, right] = [x, x + across].map((at) => Math.max(0, Math.min(width, Math.round((at - frame.left) * devicePixelRatio))));
     const [top, bottom] = [y, y + down].map((at) => Math.max(0, Math.min(height, Math.round((at - frame.top) * devicePixelRatio))));
-    for (let row = top; row < bottom; row++) pixels.fill(ink, row * width + left, row * width + right);
+    for (let row = top; row < bottom; row++) {
+      for (let at = row * width + left; at < row * width + right; at++) if (!solid.includes(pixels[at])) pixels[at] = ink;
+    }
   };
-  if (Math.min(frame.across, frame.down) < SMALLEST) {
-    const [picked, shared, ink] = [theme.picked, theme.shared, theme.ink].map((color) => pixel(color, color, 1));
-    for (const cell of pane.framed) dot(cell, pane.marks[cell] === SHARED ? shared : picked);
-    for (const cell of lit ?? []) dot(cell, ink);
+  if (isTiny) {
+    for (const cell of pane.framed) dot(cell, tint[pane.marks[cell] - SHARED]);
+    for (const cell of lit ?? []) dot(cell, pixel(theme.ink, theme.ink, 1));
   }
   pen.putImageData(image, Math.round(frame.left * devicePixelRatio), Math.round(frame.top * devicePixelRatio));
 }
@@ -100,23 +109,25 @@ export function paintColors(pen, frame, scene) {
 export function outline(pen, frame, { pane, theme }, cells, color) {
   const path = new Path2D();
   for (const [x, y, width, height] of cells.map((cell) => areaOf(frame, pane, cell, cells.length > 16 ? 1 : 7))) {
-    path.rect(x - 1, y - 1, width + 2, height + 2);
+    const gap = cells.length > 1 ? 0 : 1;
+    path.rect(x - gap, y - gap, width + 2 * gap, height + 2 * gap);
   }
-  Object.assign(pen, { strokeStyle: theme.paper, lineWidth: 4 }).stroke(path);
-  Object.assign(pen, { strokeStyle: color, lineWidth: 2.2 }).stroke(path);
+  // Heavy frames round many small cells would cover their texts.
+  const isLight = cells.length > 1 && frame.down >= SMALLEST && frame.down < 16;
+  if (!isLight) Object.assign(pen, { strokeStyle: theme.paper, lineWidth: 4 }).stroke(path);
+  Object.assign(pen, { strokeStyle: color, lineWidth: isLight ? 1.4 : 2.2 }).stroke(path);
 }
 
 /** The lines, marks and texts of the cells, as far as they have room. @param {Pen} pen @param {Frame} frame @param {Scene} scene @param {{size: number, isBroken: boolean}} font */
 export function paintDetails(pen, frame, scene, { size, isBroken }) {
   const { pane, colors, lit, theme } = scene;
-  const hasRoom = Math.min(frame.across, frame.down) >= SMALLEST || size >= SMALLEST;
   const lines = (/** @type {Iterable<number>} */ rows, /** @type {Iterable<number>} */ columns, /** @type {string} */ strokeStyle) => {
     const path = new Path2D();
     for (const row of rows) path.rect(frame.left, Math.round(frame.y + row * frame.down), frame.width, 0);
     for (const column of columns) path.rect(Math.round(frame.x + column * frame.across), frame.top, 0, frame.height);
     Object.assign(pen, { strokeStyle, lineWidth: 0.8 }).stroke(path);
   };
-  if (!hasRoom) return outline(pen, frame, scene, pane.framed.length > 16 ? [] : pane.framed, theme.picked);
+  if (!hasRoom(frame, pane)) return outline(pen, frame, scene, pane.framed.length > 16 ? [] : pane.framed, theme.picked);
 
   const [rows, columns] = [rowsIn(frame, pane), columnsIn(frame, pane)];
   lines(rows, columns, theme.paper);
@@ -125,8 +136,9 @@ export function paintDetails(pen, frame, scene, { size, isBroken }) {
   for (const cell of rows.flatMap((row) => columns.map((column) => row * pane.columns.count + column))) {
     const [[x, y, width, height], mark] = [areaOf(frame, pane, cell), pane.marks[cell]];
     pen.strokeStyle = pen.fillStyle = mark === SHARED ? theme.shared : mark === PICKED ? theme.picked : lit?.has(cell) ? theme.ink : theme.faint;
-    pen.lineWidth = mark === OVERHANG ? 0.5 : 1.6;
-    if (mark >= SHARED || lit?.has(cell)) pen.strokeRect(x + 1, y + 1, width - 2, height - 2);
+    pen.lineWidth = mark === OVERHANG ? 0.5 : height < 12 ? 1 : 1.6;
+    const isBareLane = pane.data.lanes.length > 0 && pane.snap(cell) === cell && colors[cell] === theme.palette.length;
+    if (mark >= SHARED || lit?.has(cell) || isBareLane) pen.strokeRect(x + 0.8, y + 0.8, width - 1.6, height - 1.6);
     if (mark === UNUSED) pen.fillRect(x + width / 2 - 1, y + height / 2 - 1, 2, 2);
     if (mark === OVERHANG) pen.stroke(new Path2D(`M${x} ${y + height}L${x + width} ${y}`));
     if (size < SMALLEST) continue;
@@ -170,5 +182,5 @@ export function paintAxes(pen, frame, { pane, theme }) {
     const y = frame.y + (row + 0.5) * frame.down;
     if (y >= top && y <= top + height) pen.fillText(pane.rows.label(row), left - 5, y);
   }
-  if (ruler.length) pen.fillText("bank", left - 8, top + height + 13);
+  if (ruler.length) pen.fillText("bank", left - 5, top + height + 13);
 }

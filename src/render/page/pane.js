@@ -64,6 +64,15 @@ export class Pane {
     return found;
   }
 
+  /** An entry at this offset, or -1. One past the edge of a tensor only borrows the offset of another. @param {bigint} offset */
+  findOffset(offset) {
+    const offsets = this.facts[0]?.numbers();
+    const first = offsets?.find(offset) ?? -1;
+    let entry = first;
+    while (entry >= 0 && this.marks[this.cellOf(entry)] === OVERHANG) entry = offsets.find(offset, entry + 1);
+    return entry >= 0 ? entry : first;
+  }
+
   /** `(3,5)`, or nothing for an unused slot. @param {number} entry */
   coordinate(entry) {
     let rest = this.indices().at(entry);

@@ -1,21 +1,31 @@
 // What the page says about a cell or a thread, in the command line's words.
 
-import { MOST } from "./pane.js";
+import { MOST, OVERHANG } from "./pane.js";
 
 /** @import { Pane } from "./pane.js" */
 /** @typedef {(string | HTMLElement)[]} Line */
 
-/** `items` with commas between, and how many are left out. @param {(string | HTMLElement)[]} items @returns {Line} */
+const PAST_THE_EDGE = ", past the edge of the tensor";
+
+/** `items` with commas between, none broken across lines, and how many are left out. @param {(string | HTMLElement)[]} items @returns {Line} */
 function listed(items, count = items.length) {
-  const line = items.slice(0, MOST).flatMap((item, k) => (k ? [", ", item] : [item]));
+  const whole = (/** @type {string | HTMLElement} */ item) => (typeof item === "string" ? Object.assign(document.createElement("span"), { textContent: item }) : item);
+  const line = items.slice(0, MOST).flatMap((item, k) => (k ? [", ", whole(item)] : [whole(item)]));
   return count > MOST ? [...line, ` and ${count - MOST} more`] : line;
 }
 
-/** A holder, as a button that lights its thread. @param {{thread: number, value: number}} holder @param {number | null} lit */
-function holderButton({ thread, value }, lit) {
-  const button = Object.assign(document.createElement("button"), { textContent: `T${thread} V${value}`, value: thread });
-  button.ariaPressed = String(thread === lit);
-  return button;
+/** A button for each holder, which lights its thread. Of many, neighbours share one. @param {{thread: number, value: number}[]} holders @param {number | null} lit */
+function holderButtons(holders, lit) {
+  const runs = /** @type {{first: number, last: number, value: number}[]} */ ([]);
+  for (const { thread, value } of holders) {
+    const run = runs.at(-1);
+    if (holders.length > 16 && run?.value === value && run.last + 1 === thread) run.last = thread;
+    else runs.push({ first: thread, last: thread, value });
+  }
+  return listed(runs.slice(0, MOST).map(({ first, last, value }) => {
+    const [textContent, isLit] = [`T${first}${last > first ? `..${last}` : ""} V${value}`, lit !== null && first <= lit && lit <= last];
+    return Object.assign(document.createElement("button"), { textContent, value: isLit ? lit : first, ariaPressed: String(isLit) });
+  }), runs.length);
 }
 
 /**
@@ -29,18 +39,19 @@ function holderButton({ thread, value }, lit) {
 export function aboutEntry(pane, entry, name, thread) {
   const coordinate = pane.coordinate(entry);
   const facts = pane.facts.map((fact) => `${fact.name} ${fact.numbers().at(entry)}`).join(", ");
+  const cell = pane.cellOf(entry);
+  const isOutside = pane.marks[cell] === OVERHANG && pane.entryCount(cell) === 1;
   switch (pane.data.kind) {
     case "holders": {
       const holders = pane.holdersOf(entry);
-      const buttons = listed(holders.slice(0, MOST).map((holder) => holderButton(holder, thread)), holders.length);
-      return [`${name}${coordinate} is held by `, ...(holders.length ? buttons : ["no thread"])];
+      return [`${name}${coordinate} is held by `, ...(holders.length ? holderButtons(holders, thread) : ["no thread"])];
     }
     case "coordinates":
-      return [`${coordinate} gives the coordinate ${pane.text(pane.cellOf(entry))}`];
+      return [`${coordinate} gives the coordinate ${pane.text(cell)}${isOutside ? ", outside the bound" : ""}`];
     case "lanes":
-      return [`${pane.data.view}: lane ${pane.data.lanes[Math.floor(pane.cellOf(entry) / pane.columns.count)].number} takes ${coordinate}`];
+      return [`${pane.data.view}: lane ${pane.data.lanes[Math.floor(cell / pane.columns.count)].number} takes ${coordinate}`];
     default:
-      return [coordinate ? `${name}${coordinate} is at ${facts}` : `Nothing is at ${facts}`];
+      return [coordinate ? `${name}${coordinate} is at ${facts}${isOutside ? PAST_THE_EDGE : ""}` : `Nothing is at ${facts}`];
   }
 }
 
@@ -62,7 +73,8 @@ export function aboutLane(pane, row) {
 /** Where a thread's values are. @param {Pane} pane @param {number} thread @param {{entry: number, value: number}[]} held @returns {Line} */
 export function aboutThread(pane, thread, held) {
   const places = held.slice(0, MOST).map(({ entry, value }) => `V${value} ${pane.coordinate(entry)}`);
-  return [`T${thread} holds in ${pane.data.view}: `, ...(held.length ? listed(places, held.length) : ["nothing"])];
+  const isWhole = pane.data.extent.reduce((size, side) => size * Number(side), 1) === pane.data.indices.length;
+  return [`T${thread} holds in ${isWhole ? "" : "the part that is drawn of "}${pane.data.view}: `, ...(held.length ? listed(places, held.length) : ["nothing"])];
 }
 
 /** Puts lines in an element, each only once. @param {HTMLElement} element @param {Line[]} lines */
@@ -72,5 +84,8 @@ export function say(element, lines) {
     paragraph.append(...line);
     return paragraph;
   });
-  element.replaceChildren(...new Map(paragraphs.map((paragraph) => [paragraph.textContent, paragraph])).values());
+  // Two views may say the same of an element, or one may say more.
+  const texts = paragraphs.map(({ textContent }) => textContent ?? "");
+  const isSaid = (/** @type {string} */ text, /** @type {number} */ k) => texts.indexOf(text) < k || texts.includes(`${text}${PAST_THE_EDGE}`);
+  element.replaceChildren(...paragraphs.filter((_, k) => !isSaid(texts[k], k)));
 }

@@ -30,10 +30,10 @@ export class View {
     this.picture = pick(".picture", this.element);
     this.overlay = pick(".overlay", this.element);
     this.panels = pick("select", this.element);
-    this.panels.append(...panes.map((pane) => new Option(pane.data.title + (pane.framed.length ? " •" : ""))));
+    this.panels.append(...panes.map((pane) => new Option(`(_,_,${pane.data.panel})` + (pane.framed.length ? " •" : ""))));
     this.panels.hidden = panes.length === 1;
     const { rows, columns, data } = this.pane;
-    Object.assign(pick("h2", this.element), { textContent: data.title, title: data.title, hidden: panes.length > 1 });
+    Object.assign(pick("h2", this.element), { textContent: panes.length > 1 ? data.view : data.title, title: data.title });
     pick("small", this.element).textContent = [rows.name && `${rows.name} ↓`, `${columns.name} →`].join("  ");
     this.overlay.ariaLabel = data.title;
     this.widest = clamp(Math.max(...panes.map((pane) => pane.data.widest)), 2, 28);
@@ -63,7 +63,7 @@ export class View {
     const { data, columns } = this.pane;
     const across = Math.min((isBroken && data.widestLine) || this.widest, this.widest) * LETTER + 0.5;
     // A lane has its row to itself, so its text can stand beside its cell.
-    return [data.lanes.length ? Math.min(across, 22 / columns.count) : across, isBroken ? 2.3 : 1.25];
+    return [data.lanes.length ? Math.min(across, 16 / columns.count) : across, isBroken ? 2.3 : data.lanes.length ? 1.1 : 1.25];
   }
 
   /** The zoom at which the whole pane fits an element of this size. @param {number} width @param {number} height */
@@ -170,11 +170,11 @@ export class View {
     Object.assign(pen, { strokeStyle: scene.theme.ink, lineWidth: 2 }).stroke(part);
   }
 
-  /** Puts in the middle the place that lies at these fractions of the pane. @param {number} across @param {number} down */
+  /** Puts in the middle the place at these fractions of the pane. With null, that axis stays. @param {number | null} across @param {number | null} down */
   centre(across, down) {
     const frame = this.frame();
-    this.state.column = across * this.pane.columns.count - frame.width / frame.across / 2;
-    this.state.row = down * this.pane.rows.count - frame.height / frame.down / 2;
+    if (across !== null) this.state.column = across * this.pane.columns.count - frame.width / frame.across / 2;
+    if (down !== null) this.state.row = down * this.pane.rows.count - frame.height / frame.down / 2;
     this.isStale = true;
   }
 }

@@ -188,7 +188,12 @@ impl Pane {
                     colors: starts().map(|first| color(first.and_then(&mut number))).collect(),
                 })
             }
-            _ => None,
+            _ => (by == ColorBy::None).then(|| Coloring {
+                by: Some(by),
+                meaning: String::new(),
+                labels: Vec::new(),
+                colors: vec![None; elements.counts.len()],
+            }),
         };
         ColorBy::ALL.into_iter().filter_map(|(_, by)| choice(by)).collect()
     }

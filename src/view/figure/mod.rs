@@ -23,7 +23,7 @@ pub(crate) use threads::{OwnerCells, spell_owners};
 
 use std::sync::Arc;
 
-use super::{Content, Error, Options, Window};
+use super::{ColorBy, Content, Error, Options, Window};
 use crate::Message;
 use crate::notation::Reading;
 use crate::thread::Operand;
@@ -129,11 +129,15 @@ impl Figure {
         Ok(Self { caption: caption.into(), ..both })
     }
 
-    /// This figure with the logical view of `tile` to its right, if that is not too large.
-    pub(crate) fn with_tile(mut self, tile: &Reading) -> Self {
+    /// This figure with the logical view of `tile` to its right, if that is not too large. That view
+    /// knows only the usual 32 banks, so without those it shows no addresses.
+    pub(crate) fn with_tile(mut self, tile: &Reading, has_usual_banks: bool) -> Self {
         let shared = Arc::new(tile.clone());
         self.panes.iter_mut().for_each(|pane| pane.reading = Some(shared.clone()));
-        let Ok(logical) = logical::draft("Tile", tile, &Options::default(), Crop::NONE) else {
+        let (mut tile, options) =
+            (tile.clone(), Options { color_by: Some(ColorBy::None), ..Options::default() });
+        tile.element_bits.take_if(|_| !has_usual_banks);
+        let Ok(logical) = logical::draft("Tile", &tile, &options, Crop::NONE) else {
             return self;
         };
         let legend = self.legend.clone();
