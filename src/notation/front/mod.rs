@@ -40,8 +40,7 @@ pub(super) fn read(
     if text.len() > MAX_BYTES {
         return Err(ErrorKind::Limit("the text is over the limit of 1 MiB").into());
     }
-    let text =
-        if file.is_some() { crate::text::with_plain_breaks(text) } else { paste::tidy(text) };
+    let text = if file.is_some() { paste::without_colors(text) } else { paste::tidy(text) };
     let source = || Source::new(file, text.clone());
     let dialect = language.map_or_else(|| language::of(&source()), |it| Ok(it.dialect()))?;
     if dialect != Dialect::Mixed || !text.contains("//") {

@@ -32,10 +32,7 @@ pub(super) fn tidy(text: &str) -> String {
 /// `text` without what a terminal, a web page or a log has added to any text: colours, entities,
 /// fences, and a mark, a prompt or a number at the start of each line.
 pub(in crate::notation) fn without_marks(text: &str) -> String {
-    let mut text = with_plain_breaks(&with_plain_minus(text.trim_start_matches('\u{feff}')));
-    if text.contains('\u{1b}') {
-        text = anstream::adapter::strip_str(&text).to_string();
-    }
+    let mut text = without_colors(&with_plain_minus(text.trim_start_matches('\u{feff}')));
     // Any other entity could be C++, as in `12 &sub;`.
     if ["&lt;", "&gt;", "&amp;", "&quot;", "&nbsp;", "&#"]
         .iter()
@@ -67,6 +64,13 @@ pub(in crate::notation) fn without_marks(text: &str) -> String {
     }
     clear_line_numbers(&mut lines);
     lines.join("\n")
+}
+
+/// `text` with plain line breaks, and without a terminal's colour codes.
+pub(super) fn without_colors(text: &str) -> String {
+    let text = with_plain_breaks(text);
+    // Stripping drops all control characters, which only an error should otherwise speak of.
+    if text.contains('\u{1b}') { anstream::adapter::strip_str(&text).to_string() } else { text }
 }
 
 /// Python's `print(f"a: {a}, b: {b}")` as `print(a); print(b)`.
