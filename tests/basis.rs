@@ -124,3 +124,18 @@ fn coordinates_are_described_and_compared_but_never_taken_for_offsets() {
     refuses("eval '(4,8):(1@0,1@1) o 2:5'", &["several axes"]);
     refuses("eval '4:1@99999999999'", &["64"]);
 }
+
+#[test]
+fn an_origin_can_be_taken_moved_or_unknown() {
+    let tile = "t = local_tile(make_identity_tensor((16,16)), (4,4), (1,2))\n";
+    assert_eq!(
+        eval(&format!("{tile}make_tensor(t.data(), t.layout())")),
+        "ArithTuple(4,8) o (4,4):(1@0,1@1)"
+    );
+    assert_eq!(
+        eval(&format!("{tile}domain_offset((-5,0), t)")),
+        "ArithTuple(-1,8) o (4,4):(1@0,1@1)"
+    );
+    let unknown = run("eval 'tensor<(?{div=128},3) o (4,4):(1@0,1@1)>'");
+    assert!(unknown.stdout.starts_with("ArithTuple(0,3)") && unknown.stderr.contains("taken as 0"));
+}

@@ -289,3 +289,30 @@ fn the_first_blackwell_tutorial_is_read() {
         );
     }
 }
+
+#[test]
+fn a_pointer_keeps_its_place_in_tensor_memory() {
+    let at = |text: &str| tilescope(&format!("--source=docs/epilogue.h '{text}' --at=5,7"));
+    for (text, column) in [
+        ("cute.make_tensor(part.iterator + 256, part.layout)", 263),
+        ("make_tensor(local_tile(part, (128,8), (0,2)).data(), part.layout())", 23),
+        (
+            "make_tensor(make_tmem_ptr<float>(0) + 64, local_tile(part, (128,8), (0,2)).layout())",
+            71,
+        ),
+    ] {
+        assert!(at(text).contains(&format!("lane 5, column {column}")), "{text}: {}", at(text));
+    }
+    refuses("--source=docs/epilogue.h 'make_tensor(part.data() + n, part.layout())'", &["`n`"]);
+}
+
+#[test]
+fn only_the_end_of_a_copy_that_is_in_registers_has_a_cost() {
+    let banks = "banks '(128,64):(64,1)' --dtype=f16 --source=docs/epilogue.h";
+    refuses(&format!("{banks} --write=by_rows.S"), &["in registers"]);
+    let wrapped = "make_tmem_copy(SM100_TMEM_LOAD_32dp32b64x{}, tmem_[32b](0x0000.0000) o (((128,64))):(((65536,1))))";
+    for copy in ["by_rows.D", wrapped] {
+        assert_eq!(json(&format!("{banks} --write='{copy}'"))["accesses"][0]["ways"], 8, "{copy}");
+    }
+    refuses(&format!("{banks} --write='tv((128,32):(1,128), (4096,1))'"), &["whole block"]);
+}

@@ -31,6 +31,11 @@ pub fn bit_of_address(address: i64) -> i64 {
     (address as u32).rotate_left(COLUMN_BITS.ilog2()).into()
 }
 
+/// The inverse of [`bit_of_address`], for a bit that an address can name.
+pub fn address_of_bit(bit: i64) -> Option<i64> {
+    Some(u32::try_from(bit).ok()?.rotate_right(COLUMN_BITS.ilog2()).into())
+}
+
 /// The least that `tcgen05.alloc` can give for `columns`: a power of two from 32 to 512.
 pub fn allocation(columns: i64) -> Option<i64> {
     (5..=COLUMNS.ilog2()).map(|power| 1 << power).find(|&size| size >= columns)

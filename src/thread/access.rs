@@ -78,6 +78,15 @@ impl Access {
                 "{} of this MMA lies in tensor memory, so the MMA never takes it from shared memory",
                 operand.name
             ))),
+            // tcgen05.cp has one "thread" for each CTA.
+            None if operand.space() == Space::Tensor
+                || operand.space() == Space::Shared && operand.threads().size() <= 2 =>
+            {
+                Err(Error::Misfit(format!(
+                    "{} of this copy is addressed as a whole, and not thread by thread; only an end that is in registers can be an access",
+                    operand.name
+                )))
+            }
             _ if operand.k_block() > 1 => Err(Error::NotStoredWhole(operand.name)),
             _ => Ok(Self::new(direction, Pattern::Values(operand))),
         }

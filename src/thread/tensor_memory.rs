@@ -23,19 +23,28 @@ pub(crate) fn repeated(block: &Layout, repeats: &Layout, steps: [i64; 2]) -> Res
     Ok(Layout::new(all.shape(), restrided(&all.stride(), steps))?)
 }
 
+/// The parts of mode 0, inside any brackets that hold nothing else.
+fn block_of(tensor: &Layout) -> &[Layout] {
+    let mut block = &tensor.modes()[0];
+    while let ([only], None) = (block.modes(), block.as_leaf()) {
+        block = only;
+    }
+    block.modes()
+}
+
 /// Whether `tensor` is `((rows, columns), down, across, …)`, as an MMA's fragment is. In any other
 /// tensor, the second part of mode 0 goes on down the lanes.
 pub(crate) fn is_in_blocks(tensor: &Layout, lane_stride: i64) -> bool {
     let stays_in_lane = |leaf: &Mode| leaf.size > 1 && leaf.stride.abs() < lane_stride;
     let crosses_lanes = |leaf: &Mode| leaf.size > 1 && leaf.stride.abs() >= lane_stride;
-    matches!(tensor.modes()[0].modes(), [rows, columns]
+    matches!(block_of(tensor), [rows, columns]
         if rows.leaves().iter().any(crosses_lanes) && columns.leaves().iter().any(stays_in_lane))
 }
 
 /// `((rows, columns), down, across, …)` as `((rows, down), (columns, across), …)`. With only one mode
 /// after the block, there is no telling which way that goes, so it stays an axis of its own.
 pub(crate) fn as_matrix(blocks: &Layout) -> Result<Layout, layout::Error> {
-    let modes = match (blocks.modes()[0].modes(), &blocks.modes()[1..]) {
+    let modes = match (block_of(blocks), &blocks.modes()[1..]) {
         ([rows, columns], [down, across, further @ ..]) => {
             let joined = |within: &Layout, repeats: &Layout| match repeats.size() {
                 1 => Ok(within.clone()),
@@ -64,7 +73,7 @@ pub(crate) fn in_matrix_of(access: &Access, tile: &Chain) -> Option<Chain> {
         Pattern::Values(operand) => operand.tensor.as_ref(),
         _ => None,
     };
-    let block: IntTuple = tile.inner().modes()[0].modes().iter().map(Layout::size).collect();
+    let block: IntTuple = block_of(tile.inner()).iter().map(Layout::size).collect();
     let is_alike = tensor?.items().first() == Some(&block) && !tile.is_cropped();
     is_alike.then(|| tile.map_inner(as_matrix).ok())?
 }
@@ -149,7 +158,7 @@ impl TiledCopy {
         let size = |mode: &Layout| IntTuple::from(mode.size());
         let mut shape: Vec<_> = tensor.modes().iter().map(size).collect();
         if is_in_blocks(tensor, stride) {
-            shape[0] = tensor.modes()[0].modes().iter().map(size).collect();
+            shape[0] = block_of(tensor).iter().map(size).collect();
         }
         let copy = Self::cotiled(atom, &offsets, tensor);
         copy.and_then(|copy| copy.made_for(IntTuple::Tuple(shape))).map_err(|error| match error {

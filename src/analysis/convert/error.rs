@@ -11,6 +11,7 @@ use crate::thread::Holder;
 pub enum Error {
     NotInRegisters { name: &'static str, space: Space, is_mma: bool },
     Missing { element: Vec<i64>, needed_by: Holder },
+    NotStoredWhole(&'static str),
     NoTile(&'static str),
     Ranks([usize; 2]),
     Extent { given: Vec<i64>, least: Vec<i64> },
@@ -25,6 +26,7 @@ impl Error {
     pub fn message(&self) -> Message {
         let tuple = |numbers: &[i64]| IntTuple::from(numbers).to_string();
         match self {
+            Self::NotStoredWhole(name) => message!("several of {name}'s values share one place in a register, so they cannot be moved one by one"),
             Self::NotInRegisters { name, space, is_mma } => {
                 let (owner, instead) = match (is_mma, space) {
                     (false, _) => ("copy", "only an end that is in registers can be converted"),

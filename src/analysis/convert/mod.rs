@@ -105,6 +105,8 @@ impl Plan {
             if operand.space() != Space::Registers {
                 let (name, is_mma) = (operand.name, operand.mma.is_some());
                 return Err(Error::NotInRegisters { name, space: operand.space(), is_mma });
+            } else if operand.k_block() > 1 {
+                return Err(Error::NotStoredWhole(operand.name));
             }
         }
         let (warp, tile) = (warp(source, target, spec.arch)?, common_tile(source, target, spec)?);

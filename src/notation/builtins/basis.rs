@@ -39,11 +39,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
         other => Ok(Value::Int(call.evaluator.plain(other, call.name, call.scope)?.cosize())),
     }),
     entry(&["domain_offset"], &["coord", "tensor"], |call| {
-        let (coordinate, mut tensor) = (call.value().coordinate()?, call.reading()?);
+        let (coordinate, mut tensor) = (call.value().point()?, call.reading()?);
         let whole = tensor.chain.uncropped()?;
-        let (None, offset) = whole.inner().slice(&coordinate)? else {
-            return Err(call.misuse("needs a coordinate with no `_`"));
-        };
+        let offset = crate::layout::in_range(displacement(whole.inner(), &coordinate)?)?;
         tensor.is_tensor = true;
         Ok(tensor.map(|_| whole.over_slice((Some(whole.inner().clone()), offset)))?.into())
     }),
@@ -55,6 +53,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Ok(Value::Int(a.values().zip(b.values()).all(|(a, b)| a < b).into()))
     }),
 ];
+
+/// The offset of `coordinate`, which may lie before the start of a mode, as that of a halo does.
+fn displacement(layout: &Layout, coordinate: &IntTuple) -> Result<i128, Error> {
+    match (coordinate, layout.as_leaf()) {
+        (&IntTuple::Int(steps), Some(mode)) => {
+            Ok(crate::layout::in_range(i128::from(steps) * i128::from(mode.stride))?.into())
+        }
+        (IntTuple::Tuple(parts), _) if parts.len() == layout.rank() => {
+            layout.modes().iter().zip(parts).map(|(mode, part)| displacement(mode, part)).sum()
+        }
+        _ => Ok(layout.slice(&Value::from(coordinate).coordinate()?)?.1.into()),
+    }
+}
 
 fn bases(shape: &IntTuple, path: &[i64]) -> Result<Value, Error> {
     let IntTuple::Tuple(items) = shape else { return Value::Int(1).at_path(path) };

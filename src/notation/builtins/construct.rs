@@ -5,7 +5,7 @@ use crate::gpu::Space;
 use crate::layout::{Chain, IntTuple, Layout, Swizzle};
 use crate::notation::Error;
 use crate::notation::eval::{Class, Evaluator, Pointer, Reading, Scope, Value, is_shape};
-use crate::notation::syntax::{Argument, Expr};
+use crate::notation::syntax::{Argument, Expr, Form};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     constructor(&["Shape", "Stride", "Step", "Coord", "Tile"], &["..."], tuple),
@@ -56,6 +56,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
         }
         values.extend(this.arguments(rest, true, scope)?);
         MAKE_TENSOR.call(this, template, values, scope)
+    }),
+    entry(&["data", "iterator"], &["tensor"], |call| match call.value() {
+        Value::Coordinates(tensor) => Ok(Value::Point(tensor.at(&vec![0; tensor.extent().len()])?)),
+        other => Ok(Value::Pointer(Pointer::of(&call.evaluator.cute(other, call.scope)?)?)),
     }),
     entry(&["make_ordered_layout"], &["shape", "order"], |call| {
         let shape = call.shape()?;
@@ -147,7 +151,17 @@ fn any_pointer(
     expr: &Expr,
     scope: &Scope<'_>,
 ) -> Result<Option<Value>, Error> {
+    // Elsewhere, where a tensor starts changes only its banks. In these it is the answer itself.
+    let is_placed = |value| {
+        matches!(
+            value,
+            Value::Point(_) | Value::Pointer(Pointer { space: Some(Space::Tensor), .. })
+        )
+    };
     match this.eval(expr, scope) {
+        Err(error) if matches!(&expr.form, Form::Arithmetic(first, _) if this.eval(first, scope).is_ok_and(is_placed)) => {
+            Err(error)
+        }
         Ok(pointer @ (Value::Pointer(_) | Value::Point(_))) => Ok(Some(pointer)),
         // The DSL takes a coordinate for a pointer.
         Ok(origin @ Value::Tuple(_)) => Ok(Some(Value::Point(origin.point()?))),

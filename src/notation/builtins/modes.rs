@@ -11,7 +11,15 @@ const PICKED: &[&str] = &["layout|input|a", "mode?"];
 
 pub(super) const FUNCTIONS: &[Function] = &[
     templated(&["get"], PICKED, picked),
-    templated(&["layout"], &["layout?", "mode?"], |call| in_mlir_or(call, picked)),
+    templated(&["layout"], &["layout?", "mode?"], |call| {
+        in_mlir_or(call, |call| match picked(call)? {
+            // The offset of a slice belongs to its pointer.
+            Value::Layout(slice) if matches!(slice.chain.outer(), [Stage::Offset(_)]) => {
+                Ok(slice.map(|chain| Ok(chain.without_last()))?.into())
+            }
+            other => Ok(other),
+        })
+    }),
     templated(&["shape"], &["layout|input?", "mode?"], |call| {
         in_mlir_or(call, |call| Ok((&shape(call)?).into()))
     }),

@@ -126,6 +126,12 @@ fn apply(operator: Operator, left: Value, right: Value) -> Result<Value, Error> 
         return basis::apply(operator, left.untyped()?, right.untyped()?);
     }
     Ok(match (operator, left.untyped()?, right.untyped()?) {
+        (Operator::Add, Value::Pointer(pointer), Value::Int(elements)) => {
+            Value::Pointer(pointer.advanced(elements)?)
+        }
+        (Operator::Subtract, Value::Pointer(pointer), Value::Int(elements)) => {
+            Value::Pointer(pointer.advanced(elements.saturating_neg())?)
+        }
         // Python's tuples.
         (Operator::Add, Value::Tuple(a), Value::Tuple(b)) => Value::Tuple([a, b].concat()),
         (Operator::Multiply, Value::Tuple(items), Value::Int(count @ 0..=64))

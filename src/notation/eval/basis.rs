@@ -63,6 +63,20 @@ impl Evaluator<'_> {
         }
     }
 
+    /// `origin`, with 0 for each number that is known only at run time.
+    pub(super) fn known_part(&mut self, origin: &Value) -> Value {
+        match origin {
+            Value::Tuple(items) => {
+                Value::Tuple(items.iter().map(|item| self.known_part(item)).collect())
+            }
+            Value::Unknown { .. } => {
+                self.note("each `?` of the origin is taken as 0; write its value in its place to move the coordinates");
+                Value::Int(0)
+            }
+            other => other.clone(),
+        }
+    }
+
     /// `origin o layout`, for an origin that is a coordinate.
     pub(super) fn moved(origin: &IntTuple, layout: Value) -> Result<Value, Error> {
         let coordinates = match layout {

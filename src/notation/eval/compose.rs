@@ -62,7 +62,8 @@ impl Evaluator<'_> {
     ) -> Result<Option<Value>, Error> {
         match (outer, inner) {
             (Value::Point(_), _) | (Value::Tuple(_) | Value::Int(_), Value::Coordinates(_)) => {
-                Self::moved(&outer.point()?, inner.clone())
+                let origin = self.known_part(outer).point()?;
+                Self::moved(&origin, inner.clone())
             }
             (Value::Coordinates(whole), _) => {
                 self.by_axis(whole, |this, axis| this.chain(vec![axis, inner.clone()], scope))
@@ -155,6 +156,9 @@ impl Evaluator<'_> {
             ..inner
         };
         match pointer.swizzle {
+            Some(_) if tensor.is_swizzle_on_pointer => Err(Error::options(
+                "both the pointer and the layout bring a swizzle on bytes; give only one",
+            )),
             Some(swizzle) => self.on_bytes(tensor, swizzle),
             None => Ok(tensor),
         }

@@ -20,6 +20,7 @@ mod function;
 mod instantiate;
 mod items;
 mod names;
+mod pointer;
 mod reading;
 mod result;
 mod subscript;
@@ -38,10 +39,11 @@ pub(super) use frames::Site;
 pub(super) use function::{
     Arguments, Body, Call, Function, Library, constructor, entry, lazy, templated,
 };
+pub(super) use pointer::Pointer;
 pub(crate) use reading::Consulted;
 pub(super) use result::{Choice, Wanted};
 pub(super) use subscript::Use;
-pub(super) use value::{Class, Pointer, round_up};
+pub(super) use value::{Class, round_up};
 
 use super::front::{Language, Macros};
 use super::source::Source;

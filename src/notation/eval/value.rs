@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::Reading;
 use super::reading::is_ambiguous;
+use super::{Pointer, Reading};
 use crate::Setting;
-use crate::gpu::Space;
 use crate::layout::{Chain, Coordinate, Coordinates, IntTuple, Layout, Path, Swizzle, basis};
 use crate::message::message;
 use crate::notation::formula::{Formula, Node};
@@ -77,15 +76,6 @@ pub enum Value {
 pub struct BlockValue {
     pub(in crate::notation) frame: usize,
     pub(super) name: String,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Pointer {
-    pub bits: Option<u32>,
-    pub address: Option<i64>,
-    /// It acts on byte addresses.
-    pub swizzle: Option<Swizzle>,
-    pub space: Option<Space>,
 }
 
 /// A definition with its template arguments, still waiting for an extent and a stride.

@@ -255,6 +255,8 @@ impl Builder<'_> {
                     space,
                 ))
             }
+            // What a pointer points at is known only by its type.
+            "=" if is_reference && self.text(value.start) == "*" => None,
             "=" => Some(Initializer::Plain(value)),
             // Outside a function, this declares a function that has no body here.
             "(" if self.blocks[at.block].kind != BlockKind::Function

@@ -69,6 +69,16 @@ impl Walk<'_> {
             )));
         }
         shape.resize(self.size.len(), 1);
+        // No real tile of threads is this tall: such a tiler counts through a whole accumulator.
+        if shape[0] > self.size[0].max(256)
+            && shape[1..].iter().all(|&size| size == 1)
+            && self.size.get(1) > Some(&1)
+        {
+            return Err(Error::Misfit(format!(
+                "its tile is {} elements along one axis, so it was made for a tensor whose first mode is a whole block; give the layout in that shape, as in ((128,64),1,1)",
+                shape[0]
+            )));
+        }
         let gives = (0..self.buffer.arch.lanes()).map(|lane| lane < self.active_lanes).collect();
         Ok(Deal { operand, shape, passes, gives })
     }
