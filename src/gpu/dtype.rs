@@ -120,6 +120,7 @@ fn scalar(name: &str) -> Option<(u32, bool)> {
         | "ulong" | "size" | "ptrdiff" | "index" => (64, true),
         "bin1" => (1, true),
         "half" => (16, false),
+        "float8e4nv" | "float8e4b8" | "float8e4b15" | "float8e5" | "float8e5b16" => (8, false),
         "float" => (32, false),
         "double" | "cfloat" | "cucomplex" | "cufloatcomplex" | "hipfloatcomplex" => (64, false),
         "cdouble" | "cudoublecomplex" | "hipdoublecomplex" => (128, false),

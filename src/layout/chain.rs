@@ -28,7 +28,7 @@ impl Stage {
         }
     }
 
-    fn at(&self, input: i64) -> i64 {
+    pub(crate) fn at(&self, input: i64) -> i64 {
         match self {
             Stage::Layout(layout) => layout.at(input),
             Stage::Swizzle(swizzle) => swizzle.apply(input),

@@ -8,6 +8,8 @@ use crate::message::{Message, Setting, message};
 pub enum Error {
     #[error("a size must be at least 1, not {0}")]
     NotPositive(i64),
+    #[error("{0}")]
+    Bases(String),
     #[error("a shape needs at least one mode")]
     EmptyShape,
     #[error(

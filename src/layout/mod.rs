@@ -5,6 +5,7 @@
 //! memory, so each offset names one.
 
 mod algebra;
+mod bases;
 pub(crate) mod basis;
 mod bounds;
 mod chain;
@@ -28,8 +29,10 @@ mod step;
 mod strided;
 mod swizzle;
 mod table;
+pub(crate) mod xor;
 
 pub use algebra::{Coordinate, Grouping, Tiler};
+pub use bases::{Bases, Input};
 pub use basis::{Coordinates, Path};
 pub use chain::{Chain, Stage};
 pub use error::Error;
