@@ -75,6 +75,8 @@ pub mod render;
 #[cfg(feature = "full")]
 pub mod thread;
 #[cfg(feature = "full")]
+pub mod triton;
+#[cfg(feature = "full")]
 pub mod view;
 
 #[cfg(feature = "full")]

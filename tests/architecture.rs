@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each module may import only those before it.
-const ORDER: [&str; 17] = [
+const ORDER: [&str; 18] = [
     "text",
     "spelling",
     "command_line",
@@ -12,6 +12,7 @@ const ORDER: [&str; 17] = [
     "layout",
     "gpu",
     "thread",
+    "triton",
     "harness",
     "notation",
     "analysis",

@@ -110,7 +110,9 @@ impl Placed {
             return Err(Error::Address(address));
         }
         let chain = reading.clone().into_cute().chain;
-        let matrix = match !chain.is_cropped() && is_in_blocks(chain.inner(), lane_stride) {
+        // Triton's layouts are by rows and columns already, however their modes nest.
+        let may_be_blocks = reading.triton.is_none() && !chain.is_cropped();
+        let matrix = match may_be_blocks && is_in_blocks(chain.inner(), lane_stride) {
             true => chain.map_inner(as_matrix)?,
             false => chain.clone(),
         };

@@ -62,7 +62,8 @@ pub(super) fn run(cmd: CommandLine) -> Result<ExitCode, Error> {
     options.thread = cmd.get_argument(("thread", "show what this thread takes and gives"))?;
     let [a, b] = input::texts(cmd.finish()?, "two operands")?;
 
-    let [a, b] = Subject::read_all([&a, &b], &names.reader()?.dtype(dtype))?;
+    let reader = names.reader()?.dtype(dtype).shape(spec.extent.clone());
+    let [a, b] = Subject::read_all([&a, &b], &reader)?;
     let [a, b] = match operands.as_deref() {
         None | Some([]) => [a, b],
         Some([first, second]) => [a.operand(first)?, b.operand(second)?],

@@ -22,8 +22,8 @@ impl Names {
     pub fn read(cmd: &mut CommandLine) -> Result<Self, Error> {
         let sources: Vec<PathBuf> = cmd.all((
             "source",
-            "take names from this C++, CUDA or Python file, so that a layout can be given as \
-             Traits<128,64>::SmemLayoutQ; may repeat",
+            "take names from this C++, CUDA, Python or TTGIR file, so that a layout can be given as \
+             Traits<128,64>::SmemLayoutQ or %acc; may repeat",
         ))?;
         let defines: Vec<Define> =
             cmd.all(("define", "set a constant or a macro, such as kBlockM=128; may repeat"))?;
@@ -44,7 +44,8 @@ impl Names {
         let extent = cmd.get_list((
             "extent",
             "the tile's size along each axis, such as 64,32 (default for a CUTLASS class: 32,8, \
-             rounded up to whole tiles); in a CuTe shape, the numbers replace each ? in turn",
+             rounded up to whole tiles); in a CuTe shape, the numbers replace each ? in turn; for a \
+             Triton layout, the tensor's shape",
         ))?;
         let stride: Option<Vec<_>> = cmd.get_list((
             "stride",

@@ -86,7 +86,8 @@ impl<'a> Context<'a> {
         self.evaluator.steps.get_or_insert_default();
         self.read(text, Wanted::Anything, true, |this, choice, value, scope| {
             let is_formula = matches!(value, Value::Formula(_));
-            if is_formula || matches!(value, Value::Layout(_) | Value::Class(_)) || is_shape(&value) && this.is_bare_tuple(choice) {
+            let has_shape = matches!(value, Value::Encoding(_)) && this.settings.dimensions.extent.is_some();
+            if is_formula || has_shape || matches!(value, Value::Layout(_) | Value::Class(_) | Value::Tensor(_)) || is_shape(&value) && this.is_bare_tuple(choice) {
                 return Ok(this.finish(value, scope)?.into_cute().into());
             } else if matches!(value, Value::Block(_)) {
                 return Err(value.is_not("a value"));

@@ -44,6 +44,8 @@ pub enum ErrorKind {
     Layout(#[from] layout::Error),
     #[error(transparent)]
     Threads(#[from] crate::thread::Error),
+    #[error(transparent)]
+    Triton(#[from] crate::triton::Error),
 }
 
 impl Error {
@@ -109,6 +111,16 @@ impl Error {
     /// Whether it is no one statement's fault, and so must not be passed over.
     pub(super) fn is_limit(&self) -> bool {
         matches!(self.kind(), ErrorKind::Limit(_))
+    }
+
+    /// Names the key of an attribute whose value could not be read, unless one inside that is named.
+    pub(super) fn in_key(mut self, key: Option<&str>) -> Self {
+        if let (ErrorKind::Expected { expected, .. }, Some(key)) = (&mut self.0.0, key)
+            && !expected.contains(" in `")
+        {
+            *expected += &format!(" in `{key:.40}`");
+        }
+        self
     }
 
     /// Names the setting whose text the error is in.

@@ -21,7 +21,7 @@ pub use catalogue::{Catalogue, Entry};
 pub use context::Context;
 pub use error::{Error, ErrorKind};
 pub use eval::{Member, Reading, SwizzleUnit, Value};
-pub use front::Language;
+pub use front::{Dump, Kernel, Language, Operation, SourceLine};
 pub use reader::{Evaluation, Reader};
 pub use source::Place;
 

@@ -61,6 +61,12 @@ impl Reader {
         self
     }
 
+    /// Sets the shape of any Triton or Gluon layout that comes without one. Unlike an
+    /// [`extent`](Self::extent), it leaves every other layout as it is.
+    pub fn shape(self, shape: impl Into<Option<Vec<i64>>>) -> Self {
+        Self(Settings { shape: shape.into(), ..self.0 })
+    }
+
     /// Sets the stride of a class, which is otherwise packed, or fills the `?` of a stride.
     pub fn stride(mut self, stride: impl Into<Option<Vec<i64>>>) -> Self {
         self.0.dimensions.stride = stride.into();
@@ -102,7 +108,7 @@ impl Reader {
         self
     }
 
-    /// Takes names from a C++, CUDA or Python file too.
+    /// Takes names from a C++, CUDA, Python or TTGIR file too.
     pub fn source(mut self, file: impl Into<PathBuf>) -> Self {
         self.0.sources.push(file.into());
         self

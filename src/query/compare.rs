@@ -8,6 +8,7 @@ use super::idle::Idle;
 use super::subject::Unused;
 use super::{Output, Subject};
 use crate::Error;
+use crate::layout::index::coordinate_of;
 use crate::layout::{Chain, IntTuple};
 use crate::message::{Message, Setting, message};
 use crate::notation::Reading;
@@ -56,6 +57,14 @@ pub fn compare(
     let unused =
         Unused { dtype: a.unused.dtype || b.unused.dtype, base: a.unused.base || b.unused.base };
     let readings = [a.reading, b.reading];
+    if let [Some(a), Some(b)] =
+        readings.each_ref().map(|it| Some(it.triton.as_ref()?.encoding.space()))
+        && a != b
+    {
+        return Err(Error::request(format!(
+            "the first lies in {a} and the second in {b}, so they cannot be compared"
+        )));
+    }
     let pairs = operand_pairs(&readings)?;
     let mut notes: Vec<_> = readings.iter().flat_map(|reading| reading.notes.clone()).collect();
     notes.extend(widths_differ(&readings, &pairs));
@@ -80,7 +89,7 @@ pub fn compare(
     // Of two MMAs or copies, the first operand that differs stands for them; if none does, the last.
     for pair in &pairs {
         for (reading, operand) in comparison.readings.iter_mut().zip(pair) {
-            reading.chain = operand.stated().clone().into();
+            reading.chain = operand.chain();
         }
         comparison.decide(frames_differ(pair))?;
         if !comparison.equal {
@@ -122,13 +131,17 @@ fn frames_differ([a, b]: &[Operand; 2]) -> Option<String> {
     let counts = |it: &Operand| [it.threads().size(), it.stated().modes()[1].size()];
     let threads = |it: &Operand| Chain::from(it.threads().clone());
     let ([threads_a, values_a], [threads_b, values_b]) = (counts(a), counts(b));
-    if a.tile() != b.tile() && a.has_own_tile && b.has_own_tile {
-        let [a, b] = [a, b].map(|it| IntTuple::from(it.tile()));
+    let is_alike = a.tile() == b.tile() && a.shape().iter().skip(2).eq(b.shape().iter().skip(2));
+    if !is_alike && a.has_own_tile && b.has_own_tile {
+        let [a, b] = [a, b].map(|it| IntTuple::from(&it.extent()[..]));
         Some(format!("the first is over a tile of {a} and the second of {b}"))
     } else if counts(a) != counts(b) {
         Some(format!(
             "the first has {threads_a} threads of {values_a} values and the second {threads_b} of {values_b}"
         ))
+    } else if let Some((a, b)) = a.levels.zip(b.levels).filter(|(a, b)| a != b) {
+        let [a, b] = [a, b].map(|it| format!("{} warps of {} lanes", it.warps, it.lanes));
+        Some(format!("a block of the first has {a}, and one of the second {b}"))
     } else if threads(a).first_difference(&threads(b)) != Ok(None) {
         let [a, b] = [a, b].map(Operand::threads);
         Some(format!("the first numbers its threads by {a} and the second by {b}"))
@@ -183,6 +196,15 @@ impl Comparison {
             }
         }
         Ok(())
+    }
+
+    /// The offsets that differ as coordinates, if both sides have threads and one is a layout of Triton's.
+    fn elements(&self) -> Option<[IntTuple; 2]> {
+        let [a, b] = self.readings.each_ref().map(|reading| reading.operands.first());
+        let extent = [a?, b?].into_iter().find(|it| it.levels.is_some())?.extent();
+        let are_tiles = a?.has_own_tile && b?.has_own_tile;
+        let offsets = self.offsets.filter(|_| are_tiles)?;
+        Some(offsets.map(|index| coordinate_of(index, &extent).collect()))
     }
 
     fn has_window(&self) -> bool {
@@ -251,6 +273,11 @@ impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(mismatch) = &self.mismatch {
             write!(f, "different: {mismatch}")?;
+        } else if let Some((&[thread, value], held)) =
+            self.coordinate.as_deref().zip(self.elements())
+        {
+            let [first, second] = held;
+            write!(f, "different: T{thread} V{value} is element {first} in A, and {second} in B")?;
         } else if let Some((at, [first, second])) = self.coordinate.as_deref().zip(self.offsets) {
             write!(f, "different at {}", IntTuple::from(at))?;
             if !self.is_alike() {

@@ -236,7 +236,7 @@ struct OperandData {
     layout: Chain,
     extent: Vec<i64>,
     offsets: Vec<i64>,
-    tile: [i64; 2],
+    tile: Vec<i64>,
     threads: Vec<i64>,
     element_bits: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -248,12 +248,12 @@ struct OperandData {
 #[derive(Serialize)]
 struct ThreadData {
     number: i64,
-    coordinates: Vec<[i64; 2]>,
+    coordinates: Vec<Vec<i64>>,
 }
 
 impl OperandData {
     fn of(operand: &Operand, thread: Option<i64>) -> Result<Self, Error> {
-        let (layout, threads) = (Chain::from(operand.stated().clone()), operand.threads());
+        let (layout, threads) = (operand.chain(), operand.threads());
         if layout.size() > 8 * MAX_CELLS {
             return Err(Error::request(format!(
                 "the threads of {} hold {} values in all, and the limit for JSON is 2^23",
@@ -262,13 +262,13 @@ impl OperandData {
             )));
         }
         let of_thread = |number| {
-            operand.coordinates(number).map(|all| ThreadData { number, coordinates: all.collect() })
+            operand.elements(number).map(|all| ThreadData { number, coordinates: all.collect() })
         };
         Ok(Self {
             extent: layout.extent().into(),
             offsets: layout.offsets()?.into_raw_vec_and_offset().0,
             layout,
-            tile: operand.tile(),
+            tile: operand.extent(),
             threads: (0..threads.size()).map(|thread| threads.at(thread)).collect(),
             element_bits: operand.element_bits,
             k_block: Some(operand.k_block()).filter(|&block| block > 1),

@@ -11,7 +11,7 @@ use crate::gpu::tensor_memory::Spot;
 use crate::layout::IntTuple;
 use crate::message::{Message, Setting, message};
 use crate::notation::Reading;
-use crate::thread::{Holder, Operand, Owners};
+use crate::thread::{Holder, Levels, Operand, Owners, Seat};
 use crate::view;
 
 /// The most threads and values that are listed for one element.
@@ -81,6 +81,8 @@ pub struct Holders {
     pub holders: Vec<Holder>,
     /// The same as a cell of the threads view names them, such as `T0,16 V3`.
     pub label: String,
+    /// What gives each thread's lane, warp and block, if the layout states those.
+    pub levels: Option<Levels>,
 }
 
 fn within_64_bits<S: Serializer>(byte: &Option<i128>, out: S) -> Result<S::Ok, S::Error> {
@@ -88,7 +90,18 @@ fn within_64_bits<S: Serializer>(byte: &Option<i128>, out: S) -> Result<S::Ok, S
 }
 
 fn by_operand<S: Serializer>(owners: &[Holders], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_map(owners.iter().map(|it| (it.operand, &it.holders)))
+    #[derive(Serialize)]
+    struct Seated {
+        #[serde(flatten)]
+        holder: Holder,
+        #[serde(flatten)]
+        seat: Option<Seat>,
+    }
+    let seated = |Holders { holders, levels, .. }: &Holders| -> Vec<_> {
+        let seat = |holder: &Holder| levels.map(|levels| levels.seat(holder.thread));
+        holders.iter().map(|holder| Seated { holder: *holder, seat: seat(holder) }).collect()
+    };
+    out.collect_map(owners.iter().map(|it| (it.operand, seated(it))))
 }
 
 /// Which threads hold the element at `at`, for an MMA or a copy; and otherwise its offset.
@@ -128,30 +141,34 @@ impl Location {
 }
 
 fn holders(operands: &[Operand], at: &[i64]) -> Result<Vec<Holders>, Error> {
-    let Ok(element) = <[i64; 2]>::try_from(at) else {
-        let example = Setting::At.to("3,5");
-        return Err(Error::request(message!("give a row and a column, such as ", example)));
-    };
-    let is_inside = |operand: &&Operand| {
-        element.iter().zip(operand.tile()).all(|(place, size)| (0..size).contains(place))
-    };
+    let rank = operands.first().map_or(2, |operand| operand.extent().len());
+    if at.len() != rank {
+        let wanted = if rank == 2 { "a row and a column" } else { "a number for each axis" };
+        let example =
+            Setting::At.to_list(&[3, 5].into_iter().chain([0; 16]).take(rank).collect::<Vec<_>>());
+        return Err(Error::request(message!("give {wanted}, such as ", example)));
+    }
     let mut found = Vec::new();
-    for operand in operands.iter().filter(is_inside) {
+    for (operand, element) in operands.iter().filter_map(|it| Some((it, it.place(at)?))) {
         let (owners, mut label) = (Owners::of(operand)?, String::new());
         let holders: Vec<_> = owners.holders(element).take(MAX_HOLDERS + 1).collect();
         if holders.len() > MAX_HOLDERS {
             return Err(Error::request("this element has more owners than the limit of 2^16"));
         }
         view::spell_owners(&mut label, &owners, &[element]);
-        found.push(Holders { operand: operand.name, holders, label });
+        found.push(Holders { operand: operand.name, holders, label, levels: operand.levels });
     }
     if found.is_empty() {
-        let tile = |it: &Operand| format!("{} is {}", it.name, IntTuple::from(it.tile()));
+        let tile = |it: &Operand| format!("{} is {}", it.name, IntTuple::from(&it.extent()[..]));
         let tiles = operands.iter().map(tile).collect::<Vec<_>>().join(", ");
-        return Err(Error::request(message!(
-            Setting::At.to_list(at),
-            " lies outside the tile: {tiles}. The threads repeat over a larger tile, so take the coordinate modulo that size, or enlarge the Tile<…>"
-        )));
+        let advice = match operands.iter().any(|it| it.levels.is_some()) {
+            true => "",
+            false => {
+                ". The threads repeat over a larger tile, so take the coordinate modulo that size, or enlarge the Tile<…>"
+            }
+        };
+        let at = Setting::At.to_list(at);
+        return Err(Error::request(message!(at, " lies outside the tile: {tiles}{advice}")));
     }
     Ok(found)
 }
@@ -175,9 +192,17 @@ impl fmt::Display for Location {
                 write!(f, "{at} gives the coordinate {}{side}", IntTuple::from(&coordinate[..]))
             }
             Found::Threads { owners } => {
-                let line = |Holders { operand, holders, label }: &Holders| {
+                let line = |Holders { operand, holders, label, levels }: &Holders| {
                     let who = if holders.is_empty() { "no thread" } else { label };
-                    format!("{operand}{at} is held by {who}")
+                    let seat = levels.zip(holders.first()).map(|(levels, first)| {
+                        let which = if holders.len() > 1 { "; the first is" } else { ":" };
+                        format!(
+                            "{which} register {} of {}",
+                            first.value,
+                            levels.spell(first.thread)
+                        )
+                    });
+                    format!("{operand}{at} is held by {who}{}", seat.unwrap_or_default())
                 };
                 f.write_str(&owners.iter().map(line).collect::<Vec<_>>().join("\n"))
             }

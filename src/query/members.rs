@@ -55,8 +55,18 @@ pub fn members(reader: &Reader, scope: Option<&str>) -> Result<Members, Error> {
 
 /// The whole text of an MMA or a copy would fill a screen.
 fn describe(value: &Value) -> String {
-    let Value::Threads(threads) = value else { return value.to_string() };
     let by = |sizes: &[i64]| sizes.iter().map(i64::to_string).collect::<Vec<_>>().join(" × ");
+    let threads = match value {
+        Value::Threads(threads) => threads,
+        Value::Tensor(tensor) if tensor.element.is_some() => {
+            let (shape, element) =
+                (by(&tensor.shape), tensor.element.as_deref().unwrap_or_default());
+            let buffers =
+                tensor.buffers.map(|count| format!("{count} buffers of ")).unwrap_or_default();
+            return format!("{buffers}{shape} of {element}, in {}", tensor.encoding.name());
+        }
+        _ => return value.to_string(),
+    };
     let operand = threads.operands(None).ok().and_then(|all| all.into_iter().next());
     let (count, tile) =
         operand.map_or((0, String::new()), |it| (it.threads().size(), by(it.shape())));

@@ -53,7 +53,7 @@ pub use compare::{Comparison, compare};
 pub use convert::{Conversion, ConvertView, Converted, Counts, Transfers, convert};
 pub use draw::{Picture, draw};
 pub use eval::{Evaluated, eval};
-pub use info::{Info, SwizzleForms, WidestVector, info};
+pub use info::{Held, Info, SwizzleForms, WidestVector, info};
 pub use json::json;
 pub use list::{Family, Listed, Listing, list};
 pub use locate::{Found, Holders, Location, locate};

@@ -64,7 +64,7 @@ impl Subject {
             let has = if names.is_empty() { "none".into() } else { names.join(", ") };
             return Err(Error::request(format!("there is no operand {name}; this has {has}")));
         };
-        *chain = operand.stated().clone().into();
+        *chain = operand.chain();
         Ok(self)
     }
 

@@ -150,7 +150,7 @@ impl fmt::Display for Arrangement {
                 joined(tiled.tiler()),
                 keywords([("made_for", tiled.tensor().map(IntTuple::to_string))])
             ),
-            Arrangement::Operand(operand) => operand.stated().fmt(f),
+            Arrangement::Operand(operand) => operand.chain().fmt(f),
         }
     }
 }

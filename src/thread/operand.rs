@@ -1,13 +1,15 @@
 use std::sync::Arc;
 
-use super::{Error, MmaAtom, Role};
+use super::{Error, Levels, MmaAtom, Role};
 use crate::gpu::{Archs, Space};
+use crate::layout::index::{coordinate_of, index_of};
 use crate::layout::{Chain, Layout};
 
 /// A tile dealt out to threads.
 ///
 /// Its thread-value layout maps (thread, value) to an element's index in the tile, first axis
-/// fastest. Several threads may hold one element.
+/// fastest. Several threads may hold one element. What the thread and the value give is added, or
+/// if the layout has swizzles, XORed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Operand {
     /// Such as `A` or `S`.
@@ -24,6 +26,8 @@ pub struct Operand {
     pub orders: Option<Arc<[Layout; 2]>>,
     /// False for a copy atom, which has no tile and is only drawn in one.
     pub has_own_tile: bool,
+    /// Its lanes, warps and blocks, if it states them, as a Triton layout does.
+    pub levels: Option<Levels>,
     /// The shape of the tensor in tensor memory that its copy was made for.
     pub(super) tensor: Option<crate::layout::IntTuple>,
     /// For an end of a copy: the memory that its instruction says it lies in.
@@ -33,6 +37,8 @@ pub struct Operand {
     stated: Layout,
     /// The same in the one form that is computed with: in elements, first axis fastest.
     layout: Layout,
+    /// The whole thread-value layout, if that has further stages after `layout`.
+    swizzled: Option<Arc<Chain>>,
     /// From the layout's threads to their real numbers.
     threads: Layout,
     /// The size of each axis of the tile.
@@ -42,11 +48,21 @@ pub struct Operand {
 impl Operand {
     /// `layout` over a tile of this size.
     pub fn new(layout: Layout, tile: impl Into<Vec<i64>>) -> Result<Self, Error> {
-        let shape = tile.into();
+        Self::of_chain(layout.into(), tile)
+    }
+
+    /// The same for a layout that may have swizzles. It must then be linear over XOR.
+    pub fn of_chain(chain: Chain, tile: impl Into<Vec<i64>>) -> Result<Self, Error> {
+        let (shape, layout) = (tile.into(), chain.inner().clone());
         let size = Layout::compact(&shape[..].into())?.size();
+        let is_plain = chain.outer().is_empty() && !chain.is_cropped();
         if layout.rank() != 2 {
             return Err(Error::NotThreadsAndValues(layout));
-        } else if layout.cosize() > size || Chain::from(layout.clone()).lowest()? < 0 {
+        } else if !is_plain && (chain.is_cropped() || chain.xor_columns().is_none()) {
+            return Err(Error::Misfit(format!(
+                "a thread-value layout is a single shape:stride, or has powers of two for sizes and only XORs their bits, and {chain} is neither"
+            )));
+        } else if chain.cosize()? > size || chain.lowest()? < 0 {
             return Err(Error::OutsideTile { layout, size });
         }
         let threads = Layout::leaf(layout.modes()[0].size(), 1)?;
@@ -58,7 +74,9 @@ impl Operand {
             mma: None,
             orders: None,
             has_own_tile: true,
+            levels: None,
             tensor: None,
+            swizzled: (!is_plain).then(|| chain.into()),
             memory: None,
             stated: layout.clone(),
             layout,
@@ -118,12 +136,22 @@ impl Operand {
         Self { name, axes, element_bits, ..self }
     }
 
-    /// The thread-value layout as CuTe states it. That of a bare copy instruction counts bits.
+    /// The whole thread-value layout as it is stated. That of a bare copy instruction counts bits.
+    pub fn chain(&self) -> Chain {
+        self.swizzled.as_deref().cloned().unwrap_or_else(|| self.stated.clone().into())
+    }
+
+    /// The same in elements of the tile.
+    pub(super) fn in_elements(&self) -> Chain {
+        self.swizzled.as_deref().cloned().unwrap_or_else(|| self.layout.clone().into())
+    }
+
+    /// The first stage of [`chain`](Self::chain), which for each of CuTe's operands is all of it.
     pub fn stated(&self) -> &Layout {
         &self.stated
     }
 
-    /// The thread-value layout, in elements of the tile.
+    /// The same, in elements of the tile.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
@@ -145,6 +173,20 @@ impl Operand {
         [rows, self.shape.iter().product::<i64>() / rows]
     }
 
+    /// The axes of an element's coordinate. In CuTe's operands, one axis counts as a row of a matrix.
+    pub fn extent(&self) -> Vec<i64> {
+        let is_own = self.levels.is_some() || self.shape.len() > 2;
+        if is_own { self.shape.clone() } else { self.tile().into() }
+    }
+
+    /// The row and the column in [`tile`](Self::tile) of a coordinate, if that is in the extent.
+    pub fn place(&self, coordinate: &[i64]) -> Option<[i64; 2]> {
+        let (extent, [rows, _]) = (self.extent(), self.tile());
+        let is_inside = coordinate.len() == extent.len()
+            && coordinate.iter().zip(&extent).all(|(at, &size)| (0..size).contains(at));
+        is_inside.then(|| index_of(coordinate, &extent)).map(|index| [index % rows, index / rows])
+    }
+
     /// How many values each thread holds.
     pub fn values(&self) -> i64 {
         self.layout.modes()[1].size()
@@ -162,21 +204,33 @@ impl Operand {
 
     /// What a thread gives to an [`index`](Self::index). Loops over a whole tile keep the two parts.
     pub(crate) fn thread_part(&self, thread: i64) -> i64 {
-        self.layout.modes()[0].at(thread)
+        self.part(0, thread)
     }
 
     /// What a value gives to an index.
     pub(crate) fn value_part(&self, value: i64) -> i64 {
-        self.layout.modes()[1].at(value)
+        self.part(1, value)
     }
 
-    /// The index that has these two parts. Nothing else knows that they are added.
+    fn part(&self, mode: usize, index: i64) -> i64 {
+        let first = self.layout.modes()[mode].at(index);
+        let outer = self.swizzled.as_ref().map_or(&[][..], |chain| chain.outer());
+        outer.iter().fold(first, |part, stage| stage.at(part))
+    }
+
+    /// The index that has these two parts. Nothing else knows how they combine.
     #[inline]
     pub(crate) fn join(&self, thread_part: i64, value_part: i64) -> i64 {
-        thread_part + value_part
+        if self.swizzled.is_some() { thread_part ^ value_part } else { thread_part + value_part }
     }
 
-    /// Where each of a thread's values lies in the tile.
+    /// The coordinate in the [`extent`](Self::extent) of each of a thread's values.
+    pub fn elements(&self, thread: i64) -> Result<impl Iterator<Item = Vec<i64>>, Error> {
+        let (places, extent, [rows, _]) = (self.coordinates(thread)?, self.extent(), self.tile());
+        Ok(places.map(move |[row, column]| coordinate_of(row + rows * column, &extent).collect()))
+    }
+
+    /// The same as rows and columns of the [`tile`](Self::tile).
     pub fn coordinates(&self, thread: i64) -> Result<impl Iterator<Item = [i64; 2]>, Error> {
         let thread = index_of_thread(&self.threads, thread)?;
         let indices = (0..self.values()).map(move |value| self.index(thread, value));

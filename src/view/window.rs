@@ -33,7 +33,11 @@ impl Window {
 
     /// As it applies to the coordinates of `chain`, which at rank 1 are the columns of one row.
     pub(crate) fn on(&self, chain: &Chain) -> Self {
-        match chain.rank() {
+        self.at_rank(chain.rank())
+    }
+
+    pub(crate) fn at_rank(&self, rank: usize) -> Self {
+        match rank {
             1 if self.is_one_range => Self { columns: self.rows.clone(), ..Self::default() },
             _ => self.clone(),
         }

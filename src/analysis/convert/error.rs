@@ -18,6 +18,7 @@ pub enum Error {
     NoCommonGpu([Archs; 2]),
     NotOnGpu { arch: Arch, archs: Archs },
     UnknownWarp(Archs),
+    NoSuchWarp(i64),
     TooLarge,
 }
 
@@ -65,6 +66,9 @@ impl Error {
                 "the size of a warp differs among {archs}; name your GPU with ",
                 Setting::Arch
             ),
+            Self::NoSuchWarp(lanes) => {
+                message!("one of the layouts has {lanes} lanes a warp, and no GPU that it is for has that many")
+            }
             Self::TooLarge => "a conversion is limited to 2^16 threads, 2^22 elements, and 2^22 values on each side".into(),
         }
     }

@@ -233,6 +233,9 @@ fn by_element(holdings: &Holdings, size: i64) -> (Vec<Key>, Vec<u32>) {
 
 fn warp(source: &Operand, target: &Operand, arch: Option<Arch>) -> Result<i64, Error> {
     let archs = source.archs.and(target.archs);
+    if let Some(odd) = [source, target].into_iter().find(|it| it.archs.iter().next().is_none()) {
+        return Err(Error::NoSuchWarp(odd.lanes()));
+    }
     let lanes = match arch {
         _ if archs.iter().next().is_none() => {
             return Err(Error::NoCommonGpu([source.archs, target.archs]));
@@ -255,7 +258,11 @@ fn common_tile(source: &Operand, target: &Operand, spec: &Spec) -> Result<Vec<i6
     }
     let least = from.iter().zip(&to).map(|(&a, &b)| (a / gcd(a, b)).saturating_mul(b));
     let least: Vec<_> = least.collect();
-    let tile = spec.extent.as_ref().unwrap_or(&least);
+    let tile = &match spec.extent.as_deref() {
+        // A tile of one axis counts as a row.
+        Some(&[size]) if matches!(least[..], [1, _]) => vec![1, size],
+        given => given.unwrap_or(&least).to_vec(),
+    };
     let is_multiple = |(&size, least): (&i64, &i64)| size > 0 && size % least == 0;
     if tile.len() != least.len() || !tile.iter().zip(&least).all(is_multiple) {
         return Err(Error::Extent { given: tile.clone(), least });

@@ -16,6 +16,7 @@ mod scale_factors;
 mod selectors;
 mod tensor_memory;
 mod threads;
+mod triton;
 mod tuples;
 
 pub(super) use access::access;
@@ -49,6 +50,9 @@ pub(super) static LIBRARY: Library = Library {
         dsl::scaled::FUNCTIONS,
         dsl::smem::FUNCTIONS,
         dsl::tensor_memory::FUNCTIONS,
+        triton::distributed::FUNCTIONS,
+        triton::memory::FUNCTIONS,
+        triton::types::FUNCTIONS,
     ],
     constant,
     member: threads::member,

@@ -19,10 +19,10 @@ const COPY_LIKE: &[&str] = &["atom|copy_atom", "mma|tiled_mma"];
 
 pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["tv"], &["layout", "tile"], |call| {
-        let (layout, tile) = (call.plain()?, Layout::compact(&call.shape()?)?);
+        let (chain, tile) = (call.reading()?.chain, Layout::compact(&call.shape()?)?);
         let sizes = tile.modes().iter().map(Layout::size);
         let shape: Vec<_> = (tile.rank() == 1).then_some(1).into_iter().chain(sizes).collect();
-        Ok(Arrangement::Operand(Operand::new(layout, shape)?).into())
+        Ok(Arrangement::Operand(Operand::of_chain(chain, shape)?).into())
     }),
     constructor(
         &["MMA_Atom", "MMA_Traits", "Copy_Traits", "make_mma_atom"],

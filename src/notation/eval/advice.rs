@@ -20,8 +20,17 @@ impl Evaluator<'_> {
             || unit.is_some_and(|unit| unit.dialect == Dialect::Python);
         let path = format!("{:.80}", if has_dots { path.replace("::", ".") } else { path.into() });
         let otherwise: Message = match (unit, name) {
+            _ if name.starts_with(['#', '!']) && name.contains('.') => {
+                "it is no type or encoding that tilescope reads".into()
+            }
             _ if is_called => {
                 "write its result in place of the call, since tilescope has no such function".into()
+            }
+            _ if name.starts_with(['#', '%']) => {
+                message!(
+                    "paste the line that defines it first, or add ",
+                    Setting::Source.to("FILE.ttgir")
+                )
             }
             (None, _) => "`tilescope list` shows the named layouts".into(),
             (_, "i" | "j" | "k" | "r" | "c" | "row" | "col") if self.access.is_some() => {

@@ -9,9 +9,12 @@ impl Evaluator<'_> {
     /// `value` as a layout: a shape is compact, and a class takes the scope's dimensions.
     pub fn layout(&mut self, value: Value, scope: &Scope<'_>) -> Result<Reading, Error> {
         match value {
-            Value::Layout(reading) => Ok(*reading),
+            Value::Layout(reading) => Ok(Reading { triton: None, ..*reading }),
+            Value::Encoding(_) | Value::Tensor(_) => {
+                Ok(Reading { triton: None, operands: Vec::new(), ..self.encoded(value)? })
+            }
             Value::Threads(threads) => match &*threads {
-                Arrangement::Operand(operand) => Ok(Chain::from(operand.stated().clone()).into()),
+                Arrangement::Operand(operand) => Ok(operand.chain().into()),
                 _ => Err(Error::expected(
                     "a layout",
                     "a whole MMA or copy; pick an operand with .A, .B, .C, .S or .D",

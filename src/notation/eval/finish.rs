@@ -49,9 +49,10 @@ impl Evaluator<'_> {
                         " gives {bits} bits, and no operand here has elements of that width"
                     )));
                 }
-                let last = Chain::from(operands[operands.len() - 1].stated().clone());
+                let last = operands[operands.len() - 1].chain();
                 Reading { operands, ..last.into() }
             }
+            value @ (Value::Encoding(_) | Value::Tensor(_)) => self.whole_encoded(value)?,
             _ => self.layout(value, scope)?,
         };
         self.check_filled()?;

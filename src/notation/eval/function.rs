@@ -90,6 +90,10 @@ impl Function {
         Self { keeps_types: true, ..self }
     }
 
+    pub fn parameters(&self) -> Words {
+        self.parameters
+    }
+
     pub fn is_method(&self) -> bool {
         matches!(self.kind, Kind::Plain(_) | Kind::Templated(_)) || self.names.contains(&"width")
     }

@@ -13,6 +13,7 @@ mod compose;
 mod defines;
 mod definition;
 mod enclosed;
+mod encoded;
 mod finish;
 mod forms;
 mod frames;
@@ -75,6 +76,8 @@ pub enum SwizzleUnit {
 pub(crate) struct Settings {
     pub catalogue: Catalogue,
     pub dimensions: Dimensions,
+    /// For a layout of Triton's, if there is no extent.
+    pub shape: Option<Vec<i64>>,
     pub dtype: Option<Dtype>,
     pub swizzle_unit: Option<SwizzleUnit>,
     pub base: Option<i64>,

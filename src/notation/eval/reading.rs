@@ -9,6 +9,7 @@ use crate::layout::{self, Chain, Coordinates, Layout, Stage, Swizzle, Tiling};
 use crate::notation::Error;
 use crate::thread::Access;
 use crate::thread::Operand;
+use crate::triton::Tensor;
 
 /// A layout, and what else its text said about it. It displays as canonical text.
 #[derive(Clone, Debug)]
@@ -26,6 +27,8 @@ pub struct Reading {
     pub operands: Vec<Operand>,
     /// The coordinates that it gives, if it has basis strides. The chain then only numbers its elements.
     pub coordinates: Option<Box<Coordinates>>,
+    /// The encoding, bases and element type that it was given as, if it is a layout of Triton's.
+    pub triton: Option<Arc<Tensor>>,
     /// Its tiles, if it is the result of a divide.
     pub(crate) tiling: Option<Tiling>,
     /// What the user should know about how the text was read.
@@ -135,6 +138,7 @@ impl From<Chain> for Reading {
             space: None,
             operands: Vec::new(),
             coordinates: None,
+            triton: None,
             tiling: None,
             notes: Vec::new(),
             run_time_stride: None,

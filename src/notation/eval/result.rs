@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::blocks::Given;
 use super::frames::{Applies, Slot};
 use super::{Evaluator, Scope, Site, Value};
-use crate::notation::syntax::{BlockKind, Content, Form, Initializer, Item, Role, Unit};
+use crate::notation::syntax::{BlockKind, Content, Dialect, Form, Initializer, Item, Role, Unit};
 use crate::notation::{Error, ErrorKind, MAX_DEPTH};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -333,5 +333,6 @@ fn is_about_layouts(unit: &Unit, item: &Item) -> bool {
         .last()
         .is_some_and(|word| word == "*" || crate::gpu::Dtype::named(word).is_some());
     matches!(item.content, Content::Value(Initializer::Array(..)))
+        || unit.dialect == Dialect::Ttgir
         || !is_number && (item.role == Role::Shown || unit.words(&item.tokens).any(suggests))
 }

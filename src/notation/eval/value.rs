@@ -15,6 +15,7 @@ use crate::notation::syntax::{Integer, OVERFLOW};
 use crate::notation::{Dtype, Error, ErrorKind, MAX_DEPTH, MAX_PARTS};
 use crate::thread::Access;
 use crate::thread::Arrangement;
+use crate::triton::{Encoding, Tensor};
 
 /// The value of an expression. It displays as canonical text.
 #[derive(Clone, Debug)]
@@ -39,6 +40,10 @@ pub enum Value {
     Type(Dtype),
     /// An atom, a tiled MMA or copy, or one operand of those.
     Threads(Arc<Arrangement>),
+    /// A layout of Triton's or Gluon's, which still needs a shape.
+    Encoding(Arc<Encoding>),
+    /// The same on a shape: a `tensor` or a `memdesc`.
+    Tensor(Arc<Tensor>),
     /// A way through a tile. Its direction is set where it is used.
     Access(Arc<Access>),
     /// `_`, or Python's `None`.
@@ -214,7 +219,12 @@ impl Value {
     pub(super) fn is_layout(&self) -> bool {
         matches!(
             self,
-            Value::Layout(_) | Value::Coordinates(_) | Value::Class(_) | Value::Threads(_)
+            Value::Layout(_)
+                | Value::Coordinates(_)
+                | Value::Class(_)
+                | Value::Threads(_)
+                | Value::Encoding(_)
+                | Value::Tensor(_)
         )
     }
 
@@ -360,6 +370,8 @@ impl fmt::Display for Value {
             Value::Access(_) => f.write_str("an access to a tile"),
             Value::Word(word) => f.write_str(word),
             Value::Threads(threads) => threads.fmt(f),
+            Value::Encoding(encoding) => encoding.fmt(f),
+            Value::Tensor(tensor) => tensor.fmt(f),
             Value::Slice(threads, Some(thread)) => write!(f, "{threads}.get_slice({thread})"),
             Value::Slice(threads, None) => write!(f, "{threads}.get_slice(threadIdx.x)"),
             Value::Class(Class { definition, arguments, is_transposed, .. }) => {

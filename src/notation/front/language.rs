@@ -12,8 +12,10 @@ use crate::notation::{Error, ErrorKind};
 pub enum Language {
     /// C, C++, CUDA or HIP.
     Cpp,
-    /// Python, with or without the CuTe DSL.
+    /// Python, with or without the CuTe DSL or Gluon.
     Python,
+    /// Triton's GPU dialect of MLIR.
+    Ttgir,
 }
 
 impl Language {
@@ -21,6 +23,7 @@ impl Language {
     pub fn of_file(path: &Path) -> Option<Self> {
         match &*path.extension()?.to_string_lossy().to_lowercase() {
             "py" | "pyi" => Some(Self::Python),
+            "ttgir" => Some(Self::Ttgir),
             "c" | "cc" | "cpp" | "cxx" | "cu" | "cuh" | "h" | "hh" | "hpp" | "hxx" | "hip"
             | "inl" => Some(Self::Cpp),
             _ => None,
@@ -31,6 +34,7 @@ impl Language {
         match self {
             Self::Cpp => Dialect::Cpp,
             Self::Python => Dialect::Python,
+            Self::Ttgir => Dialect::Ttgir,
         }
     }
 }
@@ -71,6 +75,7 @@ pub(super) fn of(source: &Source) -> Result<Dialect, Error> {
         {
             Sign::Weak
         }
+        ("gl" | "ttgl" | "tl", ".", _) => Sign::Strong,
         ("(" | ",", _, "=") if lanes.is_some() => Sign::None,
         ("cute" | "cutlass" | "self", ".", _)
         | ("else", ..)
@@ -82,7 +87,8 @@ pub(super) fn of(source: &Source) -> Result<Dialect, Error> {
         }
         _ => Sign::None,
     };
-    let cpp = |index| match (text(index), text(index + 1)) {
+    let cpp = |index: usize| match (text(index), text(index + 1)) {
+        ("constexpr", _) if text(index.wrapping_sub(1)) == "." => Sign::None,
         ("threadIdx" | "__shared__" | "constexpr" | "typedef" | "decltype", _)
         | ("template", "<")
         | ("auto", "[") => Sign::Strong,

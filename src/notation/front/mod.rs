@@ -7,14 +7,17 @@ mod declaration;
 pub(super) mod definition;
 mod diagnostic;
 mod language;
+mod linear_layout;
 mod paste;
 pub(super) mod pattern;
 mod preprocess;
 mod printout;
 mod python;
 mod statement;
+mod ttgir;
 
 pub use language::Language;
+pub use ttgir::{Dump, Kernel, Operation, SourceLine};
 
 pub(super) use paste::without_marks;
 pub(super) use preprocess::Macros;
@@ -40,7 +43,17 @@ pub(super) fn read(
     if text.len() > MAX_BYTES {
         return Err(ErrorKind::Limit("the text is over the limit of 1 MiB").into());
     }
-    let text = if file.is_some() { paste::without_colors(text) } else { paste::tidy(text) };
+    let is_ttgir =
+        language.map_or_else(|| ttgir::is_ttgir(text, is_known), |it| it == Language::Ttgir);
+    let text = match file {
+        Some(_) => paste::without_colors(text),
+        // Each alias starts with `#`, which is no mark there.
+        None if is_ttgir => paste::without(text, &['>', '/']),
+        None => paste::tidy(text),
+    };
+    if is_ttgir {
+        return Ok(ttgir::items(Source::new(file, text), is_known));
+    }
     let source = || Source::new(file, text.clone());
     let dialect = language.map_or_else(|| language::of(&source()), |it| Ok(it.dialect()))?;
     if dialect != Dialect::Mixed || !text.contains("//") {

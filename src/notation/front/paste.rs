@@ -1,11 +1,14 @@
 //! Clearing away what comes along with a pasted layout. Lines keep their numbers.
 
-use super::{diagnostic, language, printout};
+use super::{diagnostic, language, linear_layout, printout};
 use crate::text::{with_plain_breaks, with_plain_minus};
 
 /// The statements in `text`, without the marks, labels and data that stand round them.
 pub(super) fn tidy(text: &str) -> String {
     let text = without_marks(text);
+    if let Some(calls) = linear_layout::as_calls(&text) {
+        return calls;
+    }
     let mut lines: Vec<_> = text.lines().collect();
     // Of an MLIR operation, only the type of its result.
     for line in lines.iter_mut().filter(|line| line.trim_start().starts_with('%')) {
@@ -32,6 +35,11 @@ pub(super) fn tidy(text: &str) -> String {
 /// `text` without what a terminal, a web page or a log has added to any text: colours, entities,
 /// fences, and a mark, a prompt or a number at the start of each line.
 pub(in crate::notation) fn without_marks(text: &str) -> String {
+    without(text, &['>', '/', '#', '*'])
+}
+
+/// The same, where only these `marks` can start each line.
+pub(super) fn without(text: &str, marks: &[char]) -> String {
     let mut text = without_colors(&with_plain_minus(text.trim_start_matches('\u{feff}')));
     // Any other entity could be C++, as in `12 &sub;`.
     if ["&lt;", "&gt;", "&amp;", "&quot;", "&nbsp;", "&#"]
@@ -53,7 +61,7 @@ pub(in crate::notation) fn without_marks(text: &str) -> String {
     let mut lines: Vec<_> =
         text.lines().map(|line| if is_fence(line) { "" } else { after_log_prefix(line) }).collect();
     clear_prompts(&mut lines);
-    for mark in ['>', '/', '#', '*'] {
+    for &mark in marks {
         let is_marked = |line: &&str| match line.trim_start() {
             line if mark == '/' => line.is_empty() || line.starts_with("//"),
             line => line.is_empty() || (line.starts_with(mark) && !language::is_directive(line)),

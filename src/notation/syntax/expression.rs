@@ -25,6 +25,9 @@ impl Parser<'_> {
 
     /// An expression, or Python's tuple without brackets. `ACCESS, k=0..3` is `lanes(ACCESS, k=0..3)`.
     pub fn expressions(&mut self) -> Result<Expr, Error> {
+        if self.dialect == Dialect::Ttgir {
+            return self.ttgir();
+        }
         let (start, first) = (self.peek(0), self.element()?);
         if self.text(0) != "," {
             return Ok(first);

@@ -13,6 +13,8 @@ pub(in crate::notation) enum Dialect {
     Mixed,
     /// As C++, but with messages in double quotes and no `/* */`.
     Definitions,
+    /// Triton's MLIR, which has a lexer of its own.
+    Ttgir,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

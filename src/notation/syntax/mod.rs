@@ -20,6 +20,8 @@
 //! list(X)     = [X {"," X} [","]]
 //! ```
 //!
+//! TTGIR has a grammar of its own, in `ttgir.rs`, which yields the same trees.
+//!
 //! Statements have no grammar here. A front end finds them, and records each as an [`Item`] whose
 //! tokens are parsed only when its name is used.
 
@@ -31,6 +33,7 @@ mod lambda;
 mod lexer;
 mod primary;
 mod tree;
+mod ttgir;
 
 pub use integer::Integer;
 
@@ -43,3 +46,4 @@ pub(super) use items::{
 pub(super) use lexer::{Dialect, Kind, Token, is_static_integer, lex};
 pub(super) use primary::{is_constant, is_type_word};
 pub(super) use tree::{Argument, Expr, Form, Name};
+pub(super) use ttgir::lex_ttgir;

@@ -1,10 +1,14 @@
 //! The facts about one layout.
 
+mod linear;
 mod text;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::Serialize;
+
+pub use linear::Held;
 
 use super::Subject;
 use super::idle::Idle;
@@ -15,9 +19,10 @@ use crate::analysis::tensor_memory::{Footprint, Placed};
 use crate::analysis::{self, Break, Vector};
 use crate::gpu::tensor_memory::COLUMN_BITS;
 use crate::gpu::{HardwareMode, Instruction, Space};
-use crate::layout::{self, Chain, IntTuple, Stage, Swizzle};
+use crate::layout::{self, Bases, Chain, IntTuple, Stage, Swizzle};
 use crate::message::{Message, Setting, message};
 use crate::notation::{Reading, code};
+use crate::triton::Tensor;
 
 const UNDECIDED: &str = "not known: the layout is too irregular to tell at this size";
 
@@ -69,6 +74,16 @@ pub struct Info {
     pub untried: Option<Message>,
     /// The bytes to which it must be aligned for its swizzle pattern to start at its first byte.
     pub alignment: Option<i64>,
+    /// Its bases, if it is linear over XOR. A layout of memory must also fill its offsets once each,
+    /// unless it is one of Triton's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bases: Option<Bases>,
+    /// What each thread holds, if those bases are over threads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held: Option<Held>,
+    /// What it was given as, if it is a layout of Triton's.
+    #[serde(skip)]
+    pub triton: Option<Arc<Tensor>>,
     /// Its simplest form.
     pub cute: Chain,
     /// That as CuTe C++.
@@ -138,7 +153,16 @@ pub fn info(layout: impl Into<Subject>) -> Result<Info, Error> {
         Ok(descriptors) => (descriptors, None),
         Err(reason) => (Vec::new(), Some(reason)),
     };
+    let (bases, held) = linear::of(&reading);
+    // The offsets of a thread-value layout are no addresses, so Triton's users get their own vector.
+    let (element_bits, vector) = match reading.triton.as_ref().zip(held.as_ref()) {
+        Some((tensor, held)) => (tensor.element_bits, Some(held.vector.clone())),
+        None => (element_bits, vector),
+    };
     Ok(Info {
+        bases,
+        held,
+        triton: reading.triton.clone(),
         extent: chain.extent().into(),
         element_bits,
         address,

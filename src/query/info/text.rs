@@ -9,13 +9,19 @@ use crate::gpu::tensor_memory::{COLUMNS, LANES};
 use crate::layout::IntTuple;
 use crate::message::{Setting, message};
 
-fn line(f: &mut fmt::Formatter<'_>, name: &str, text: impl fmt::Display) -> fmt::Result {
+pub(super) fn line(f: &mut fmt::Formatter<'_>, name: &str, text: impl fmt::Display) -> fmt::Result {
     writeln!(f, "{name:10} {text}")
 }
 
 impl fmt::Display for Info {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((tensor, held)) = self.triton.as_ref().zip(self.held.as_ref()) {
+            return self.write_distributed(f, tensor, held);
+        }
         self.write_size(f)?;
+        if let Some(tensor) = &self.triton {
+            self.write_encoding(f, tensor)?;
+        }
         if let Some(used) = &self.tensor_memory {
             self.write_tensor_memory(f, used)?;
         } else {
@@ -37,7 +43,7 @@ impl fmt::Display for Info {
 
 impl Info {
     /// `64 (128 bytes)`, or the count alone if the width is not known.
-    fn with_bytes(&self, elements: i64) -> String {
+    pub(super) fn with_bytes(&self, elements: i64) -> String {
         match self.element_bits.map(|bits| i128::from(elements) * i128::from(bits)) {
             Some(bits) if bits % 8 == 0 => format!("{elements} ({} bytes)", bits / 8),
             Some(bits) => format!("{elements} ({bits} bits)"),
@@ -47,11 +53,15 @@ impl Info {
 
     fn write_size(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         line(f, "extent", IntTuple::from(&self.extent[..]))?;
+        self.write_element(f)?;
+        line(f, "size", self.with_bytes(self.size))
+    }
+
+    pub(super) fn write_element(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.element_bits {
             Some(bits) => line(f, "element", format!("{bits} bits")),
             None => line(f, "element", message!("type not given; set it with ", Setting::Dtype)),
-        }?;
-        line(f, "size", self.with_bytes(self.size))
+        }
     }
 
     fn write_tensor_memory(&self, f: &mut fmt::Formatter<'_>, used: &Footprint) -> fmt::Result {

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::columns::{Numbers, Runs, Store, Texts};
 use crate::analysis::banks::Lane;
-use crate::layout::index::{as_plane, coordinate_of};
 use crate::view::{Axis, COLORS, CellData, Elements, Error, Figure, OwnerCells, Pane};
 
 #[derive(Serialize)]
@@ -106,18 +105,17 @@ impl<'a> PaneData<'a> {
         Ok(Self {
             view: &pane.view,
             title: &pane.title,
-            panel: ranges
-                .get(1..)
-                .map(|_| as_plane(ranges, 0..1).1)
-                .unwrap_or_default()
-                .iter()
-                .map(|range| range.start)
-                .collect(),
+            panel: match owners {
+                Some(owners) => owners.panel.clone(),
+                None => ranges.iter().skip(2).map(|range| range.start).collect(),
+            },
             place: pane.place,
             kind,
             // Each operand is a tile of its own, unless it has a twin.
             tile: owners.map_or(format!("of {size}"), |_| {
-                number.min(pane.twin.unwrap_or(number)).to_string()
+                let first =
+                    figure.panes.iter().position(|it| it.view == pane.view).unwrap_or(number);
+                first.min(figure.panes[first].twin.unwrap_or(first)).to_string()
             }),
             extent: elements.extent.iter().map(i64::to_string).collect(),
             rows,
@@ -172,8 +170,8 @@ impl<'a> Holders<'a> {
         let [mut counts, mut teams, mut values] = std::array::from_fn(|_| Runs::default());
         let (mut threads, mut known) = (Vec::new(), BTreeMap::new());
         for &index in &elements.indices {
-            let mut place = coordinate_of(index, &elements.extent);
-            let owners = cells.owners.at(std::array::from_fn(|_| place.next().unwrap_or(0)));
+            let [rows, _] = cells.owners.tile();
+            let owners = cells.owners.at([index % rows, index / rows]);
             counts.push(owners.len() as u64);
             for owner in owners {
                 teams.push(*known.entry(owner.threads[0]).or_insert_with(|| {

@@ -54,7 +54,9 @@ impl Figure {
         {
             let owners = Owners::of_table(holdings.rows(), sizes);
             let cells = Arc::new(OwnerCells {
-                owners,
+                owners: owners.into(),
+                extent: sizes.into(),
+                panel: Vec::new(),
                 corner,
                 spans,
                 sizes,

@@ -67,8 +67,7 @@ impl Pane {
                 self.slots(&reading.chain, first, row_len)?
             }
             (CellData::Owners(owned), _) => {
-                let mut all =
-                    Elements { extent: owned.owners.tile().into(), ..Elements::default() };
+                let mut all = Elements { extent: owned.extent.clone(), ..Elements::default() };
                 for cell in 0..cells {
                     let places =
                         owned.elements(cell / self.columns.len(), cell % self.columns.len());

@@ -12,7 +12,7 @@ use crate::view::grid::Frame;
 use crate::view::{Error, Grid, Options, Window};
 
 /// The most panels in one picture.
-const MAX_PANELS: i64 = 256;
+pub(super) const MAX_PANELS: i64 = 256;
 
 pub(super) const CAPTION: &str = "Each cell names the offset of that coordinate, in elements.";
 

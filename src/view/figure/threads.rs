@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::crop::ways_to_see_more;
+use super::logical::MAX_PANELS;
 use super::{Axis, COLORS, CellData, Crop, Figure, Look, Mark, Pane};
-use crate::layout::ceil_div;
+use crate::layout::index::{as_plane, coordinate_within, index_of};
+use crate::layout::{IntTuple, ceil_div};
 use crate::message::{Message, Setting, message};
-use crate::thread::{Operand, Owner, Owners, Role};
+use crate::thread::{Levels, Operand, Owner, Owners, Role};
 use crate::view::{ColorBy, Error, Options};
 
 impl Figure {
@@ -25,23 +27,34 @@ impl Figure {
         for (index, operand) in operands.iter().enumerate() {
             let role = operand.mma.as_ref().map(|&(role, _)| role).filter(|_| is_mma);
             let is_transposed = role.map(Role::matrix) == Some(Role::B);
-            let pane = match pane(operand, is_transposed, options, crop, by, &mut remarks) {
+            let own = match panels(operand, is_transposed, options, crop, by, &mut remarks) {
                 Err(Error::WindowOutside { .. }) if is_mma => {
                     Err(Error::WindowMissesOperand(operand.name))
                 }
                 pane => pane,
             }?;
-            panes.push(Pane {
-                place: role.map_or([0, index], |role| place(role, &roles)),
+            let is_split = own.len() > 1;
+            panes.extend(own.into_iter().enumerate().map(|(panel, pane)| Pane {
+                place: match role {
+                    Some(role) => place(role, &roles),
+                    None if is_split && operands.len() == 1 => pane.place,
+                    None => [panel, index],
+                },
                 // Ranges of threads and of values make long labels.
                 is_wide: role.is_some_and(|role| role.matrix() != role),
                 ..pane
-            });
+            }));
             if let Some(thread) = options.thread {
                 remarks.push(holdings(operand, thread)?);
             }
         }
-        let caption = "Each cell names the threads (T) that hold the element, and as which of their values (V).".into();
+        let caption = match operands.first().and_then(|it| it.levels) {
+            Some(Levels { lanes, warps, blocks }) => {
+                let block = if blocks > 1 { format!(" + {}·block", lanes * warps) } else { String::new() };
+                format!("Each cell names the threads that hold the element (T is lane + {lanes}·warp{block}), and in which register (V).")
+            }
+            None => "Each cell names the threads (T) that hold the element, and as which of their values (V).".into(),
+        };
         let mark = |mark| match mark {
             Mark::Unused => "held by no thread",
             Mark::Picked => "asked for",
@@ -51,9 +64,10 @@ impl Figure {
         let mut figure = Self::new(caption, panes, colors, |color| color.to_string(), mark);
         if let [source, destination] = operands
             && !is_mma
-            && source.tile() == destination.tile()
+            && source.extent() == destination.extent()
         {
-            figure.pair(0, 1);
+            let half = figure.panes.len() / 2;
+            (0..half).for_each(|pane| figure.pair(pane, half + pane));
         }
         Ok(Self { remarks, ..figure })
     }
@@ -83,7 +97,10 @@ fn k_span(operand: &Operand) -> Option<i64> {
 /// Which elements of an operand each cell of its pane shows. Pairs are rows and columns as drawn.
 #[derive(Debug)]
 pub(crate) struct OwnerCells {
-    pub owners: Owners,
+    pub owners: Arc<Owners>,
+    /// The axes of the tile, and its place on those past the second.
+    pub extent: Vec<i64>,
+    pub panel: Vec<i64>,
     /// The first cell that is drawn.
     pub(super) corner: [i64; 2],
     /// The elements in a cell, and in the whole tile.
@@ -108,14 +125,16 @@ impl OwnerCells {
         }
     }
 
-    /// The coordinates in the operand of one cell's elements.
+    /// The rows and columns in the operand of one cell's elements. Panels lie side by side there.
     pub fn elements(&self, row: usize, column: usize) -> impl Iterator<Item = [i64; 2]> {
         let along = |axis: usize, cell: usize| {
             let first = (self.corner[axis] + cell as i64) * self.spans[axis];
             first..self.sizes[axis].min(first + self.spans[axis])
         };
         let (rows, columns) = (along(0, row), along(1, column));
-        rows.flat_map(move |row| columns.clone().map(move |column| [row, column]))
+        let before =
+            self.sizes[1] * index_of(&self.panel, self.extent.get(2..).unwrap_or_default());
+        rows.flat_map(move |row| columns.clone().map(move |column| [row, before + column]))
             .map(|[row, column]| if self.is_transposed { [column, row] } else { [row, column] })
     }
 }
@@ -128,26 +147,29 @@ const MAX_OWNERS: usize = 8;
 
 /// Where a thread's values lie.
 fn holdings(operand: &Operand, thread: i64) -> Result<Message, Error> {
-    let place = |(value, [row, column]): (usize, [i64; 2])| format!("V{value} ({row},{column})");
+    let place = |(value, at): (usize, Vec<i64>)| format!("V{value} {}", IntTuple::from(&at[..]));
     let places: Vec<_> =
-        operand.coordinates(thread)?.enumerate().map(place).take(MAX_LISTED).collect();
+        operand.elements(thread)?.enumerate().map(place).take(MAX_LISTED).collect();
     let (name, places, values) = (operand.name, places.join(", "), operand.values());
-    let listed = message!("T{thread} holds in {name}: {places}");
+    let seat = operand.levels.map(|it| format!(", {},", it.spell(thread))).unwrap_or_default();
+    let listed = message!("T{thread}{seat} holds in {name}: {places}");
     if values <= MAX_LISTED as i64 {
         return Ok(listed);
     }
     Ok(message!(listed, ", … {values} in all; ", Setting::Format.to("json"), " has each"))
 }
 
-fn pane(
+/// One pane, or past rank 2 one for each place on the further axes.
+fn panels(
     operand: &Operand,
     is_transposed: bool,
     options: &Options,
     crop: Crop,
     by: ColorBy,
     remarks: &mut Vec<Message>,
-) -> Result<Pane, Error> {
-    let (vector, [height, width]) = (options.vector()?, operand.tile());
+) -> Result<Vec<Pane>, Error> {
+    let (vector, extent) = (options.vector()?, operand.extent());
+    let ([height, width], further) = as_plane(&extent, 1);
     // Values are joined down the first axis if that is the way they run.
     let runs_down = operand.values() > 1 && height > 1 && operand.value_part(1) == 1;
     let drawn = |[a, b]: [i64; 2]| if is_transposed { [b, a] } else { [a, b] };
@@ -158,9 +180,11 @@ fn pane(
     };
     let (spans, sizes) = (drawn(spans), drawn([height, width]));
     let (mut cropped, counts) = (options.clone(), [0, 1].map(|k| ceil_div(sizes[k], spans[k])));
-    if crop.apply(&mut cropped, counts, &[], height * width)?.is_some() {
-        let remark =
+    cropped.window = cropped.window.at_rank(extent.len());
+    if let Some(own) = crop.apply(&mut cropped, counts, further, extent.iter().product())? {
+        let pick =
             message!("Cropped. For more, pick an ", Setting::Operand, ", ", ways_to_see_more());
+        let remark = if operand.levels.is_some() { own } else { pick };
         remarks.extend(Some(remark).filter(|remark| !remarks.contains(remark)));
     }
 
@@ -168,32 +192,67 @@ fn pane(
         if is_transposed { [operand.axes[1], operand.axes[0]] } else { operand.axes },
         cropped.window,
     );
-    let corner = [window.rows.start, window.columns.start];
-    let cells = OwnerCells {
-        owners: Owners::of(operand)?,
-        corner,
-        spans,
-        sizes,
-        is_transposed,
-        warp: operand.archs.lanes() as i64,
-    };
+    let count: i64 = window.panels.iter().map(|range| range.end - range.start).product();
+    if count > MAX_PANELS {
+        return Err(Error::TooManyPanels(count));
+    }
+    let (corner, owners) =
+        ([window.rows.start, window.columns.start], Arc::new(Owners::of(operand)?));
     let axes = [
         Axis::counting(rows, window.rows, spans[0]),
         Axis::counting(columns, window.columns, spans[1]),
     ];
-    let ([height, width], cells) = (axes.each_ref().map(Axis::len), Arc::new(cells));
-    let mut pane = Pane::new(operand.name.into(), axes, CellData::Owners(Arc::clone(&cells)));
-    pane.title = format!("{}: {} × {} ({rows} × {columns})", operand.name, sizes[0], sizes[1]);
-    if let Some(block) = k_span(operand) {
-        pane.title += &format!(", a byte for each {block}");
-    }
+    let mut size = match extent.len() {
+        1 => format!("{width} ({columns})"),
+        _ => format!("{} × {} ({rows} × {columns})", sizes[0], sizes[1]),
+    };
+    size.extend(k_span(operand).map(|block| format!(", a byte for each {block}")));
+    let (across, picked) =
+        ((16 / axes[1].len()).clamp(1, 8), options.at.as_ref().and_then(|at| operand.place(at)));
+    let pane = |index: usize| {
+        let panel: Vec<_> = coordinate_within(&window.panels, index as i64).collect();
+        let slice: String = panel.iter().map(|at| format!(",{at}")).collect();
+        let view = String::from(operand.name);
+        let name = if slice.is_empty() { view.clone() } else { format!("{view} (_,_{slice})") };
+        let (owners, extent, warp) = (owners.clone(), extent.clone(), operand.lanes());
+        let cells = Arc::new(OwnerCells {
+            owners,
+            extent,
+            panel,
+            corner,
+            spans,
+            sizes,
+            is_transposed,
+            warp,
+        });
+        let (title, place) = (format!("{name}: {size}"), [index / across, index % across]);
+        let mut pane = Pane {
+            title,
+            place,
+            view,
+            ..Pane::new(name, axes.clone(), CellData::Owners(cells.clone()))
+        };
+        fill(&mut pane, &cells, picked, options.thread, by);
+        pane
+    };
+    Ok((0..count as usize).map(pane).collect())
+}
+
+fn fill(
+    pane: &mut Pane,
+    cells: &OwnerCells,
+    picked: Option<[i64; 2]>,
+    thread: Option<i64>,
+    by: ColorBy,
+) {
+    let (height, width) = (pane.rows.len(), pane.columns.len());
     let (owners, mut text, mut places) = (&cells.owners, String::new(), Vec::new());
     for (row, column) in (0..height).flat_map(|row| (0..width).map(move |column| (row, column))) {
         places.clear();
         places.extend(cells.elements(row, column));
         let held = || places.iter().flat_map(|&place| owners.at(place));
-        let is_picked = |&place: &[i64; 2]| options.at.as_ref().is_some_and(|at| at[..] == place);
-        let mark = match options.thread {
+        let is_picked = |&place: &[i64; 2]| picked == Some(place);
+        let mark = match thread {
             _ if held().next().is_none() => Mark::Unused,
             _ if places.iter().any(is_picked) => Mark::Picked,
             Some(thread) if held().any(|owner| owner.threads.binary_search(&thread).is_ok()) => {
@@ -206,7 +265,6 @@ fn pane(
         spell_owners(&mut text, owners, &places);
         pane.push(&text, Look::new(cells.color(by, row, column), mark));
     }
-    Ok(pane)
 }
 
 /// `T0 V0..3` if the same threads hold all of `places` as consecutive values, and otherwise each one.
