@@ -215,3 +215,32 @@ fn conversions() {
         report.figure().ok().map(drop)
     });
 }
+
+#[test]
+fn triton() {
+    const NAMES: &str = "tensor slice parent dot_op blocked linear shared CGALayout CTAsPerCGA order \
+        shape offset true x loc SliceLayout transpose # % } {";
+    let rows = include_str!("fixtures/triton-layouts.jsonl").lines().skip(1);
+    let rows = rows.map(|row| serde_json::from_str::<serde_json::Value>(row).unwrap());
+    let texts = rows.flat_map(|row| ["ttgir", "gluon"].map(|key| Some(row[key].as_str()?.into())));
+    let printed = " - register=1 -> (0, 1)\n - lane=1 -> (1, 0)\n - warp is a size 1 dimension\n\
+        where out dims are: [dim0 (size 2), dim1 (size 2)]";
+    let seeds: Vec<String> = texts.flatten().chain(vec![printed.into(); 20]).collect();
+    fuzz(&seeds, NAMES, 2, |text, rng| {
+        let extent = (0..rng.usize(1..4)).map(|_| 1 << rng.u32(..7)).collect::<Vec<i64>>();
+        let reader = Reader::new().extent((!text.contains('<')).then_some(extent));
+        let reading = reader.layout(text).ok().filter(|it| it.chain.size() < 5000)?;
+        let _ = query::info(&reading);
+        query::draw(reading, None, &Default::default()).ok()?.figure().ok().map(drop)
+    });
+    let attention = include_str!("fixtures/attention_sm90.ttgir").lines().collect::<Vec<_>>();
+    let parts = attention.chunks(8).map(|lines| lines.join("\n"));
+    let seeds: Vec<_> = parts.chain(vec![include_str!("../docs/tile.ttgir").into(); 8]).collect();
+    fuzz(&seeds, NAMES, 8, |text, rng| {
+        let text = if rng.bool() { text } else { text.get(..rng.usize(..=text.len()))? };
+        let (_, reader) = (tilescope::notation::Dump::read(text), Reader::new());
+        let mut context = reader.context().unwrap();
+        let _ = context.load("a.ttgir", text, None).and_then(|()| context.members(None));
+        reader.layout(text).ok().map(drop)
+    });
+}

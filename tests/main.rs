@@ -35,3 +35,5 @@ mod support;
 mod tensor_memory;
 mod tensor_memory_peers;
 mod threads;
+mod triton;
+mod triton_oracle;
