@@ -36,4 +36,5 @@ mod tensor_memory;
 mod tensor_memory_peers;
 mod threads;
 mod triton;
+mod triton_banks;
 mod triton_oracle;

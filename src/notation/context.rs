@@ -135,7 +135,9 @@ impl<'a> Context<'a> {
             .and_then(|frame| this.result(frame, Wanted::Anything));
         let access = choice.and_then(|choice| {
             this.check_alone(&choice)?;
-            this.convert(&choice, |_, value, _| builtins::access(value, direction))
+            this.convert(&choice, |this, value, _| {
+                builtins::access(this.on_tile(value, false)?, direction)
+            })
         });
         this.access = None;
         access.map_err(|error| {

@@ -80,6 +80,7 @@ impl TileUse {
             ));
         }
         let gives_addresses = |access: &Access| matches!(access.pattern, Pattern::Lanes { .. });
+        let triton = read.layout.as_ref().and_then(|reading| reading.triton.clone());
         let mut buffer = match read.layout {
             Some(reading) => buffer_of(reading)?,
             None if reader.0.dimensions.extent.is_some()
@@ -109,6 +110,7 @@ impl TileUse {
             notes.push("the layout is cut into an MMA's blocks, so it is read as (M, N)".into());
             buffer.chain = chain;
         } else if let Some(chain) = buffer.uncut()
+            && triton.is_none()
             && !accesses.iter().all(|access| matches!(access.pattern, Pattern::Whole(_)))
             && !accesses.iter().any(gives_addresses)
         {
@@ -177,7 +179,9 @@ impl Texts {
 fn buffer_of(reading: Reading) -> Result<Buffer, Error> {
     if !reading.operands.is_empty() {
         return Err(Error::request(message!(
-            "expected the tile's layout in memory; an MMA or a copy goes in ",
+            "expected the tile's layout in memory; ",
+            if reading.triton.is_some() { "a layout over threads" } else { "an MMA or a copy" },
+            " goes in ",
             Setting::Read,
             " or ",
             Setting::Write

@@ -29,7 +29,8 @@ pub enum Pattern {
         /// For each instruction, each active lane with the coordinate at which its vector starts.
         instructions: Vec<Vec<(usize, Vec<i64>)>>,
     },
-    /// Each thread's values, in the widest vectors that the layout allows.
+    /// Each thread's values, in the widest vectors that the layout allows. Those of a Triton tensor
+    /// cover the tile just once, with its registers in any order.
     Values(Operand),
     /// One end of a copy.
     Copy(TiledCopy),
@@ -104,6 +105,14 @@ impl Access {
         Self::new(direction, Pattern::Copy(copy)).by(instruction)
     }
 
+    /// The Triton tensor that it loads or stores: an operand that states its lanes and warps.
+    pub fn tensor(&self) -> Option<&Operand> {
+        match &self.pattern {
+            Pattern::Values(operand) if operand.levels.is_some() => Some(operand),
+            _ => None,
+        }
+    }
+
     /// The architectures that have its atom.
     pub fn archs(&self) -> Archs {
         match &self.pattern {
@@ -121,7 +130,7 @@ impl Access {
                 let (_, atom) = operand.mma.as_ref()?;
                 atom.bits.and(atom.stored_bits())
             }
-            _ => None,
+            _ => self.tensor()?.element_bits,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Encoding, Error};
 use crate::gpu::{Dtype, Space, tensor_memory};
 use crate::layout::{Bases, Chain, Input, IntTuple, Layout, Mode, Stage, in_range};
-use crate::thread::Operand;
+use crate::thread::{Access, Direction, Operand, Pattern};
 
 /// A `tensor` or a `memdesc`. It displays as its TTGIR type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +87,33 @@ impl Tensor {
         operand.archs = operand.archs.and(self.encoding.archs());
         operand.element_bits = self.element_bits;
         Ok(Some(operand))
+    }
+
+    /// The plain loads or stores that move it between its registers and a tile of its shape, at the
+    /// widest vector that any order of its registers allows.
+    ///
+    /// ```
+    /// use tilescope::analysis::banks::Buffer;
+    /// use tilescope::thread::Direction;
+    /// use tilescope::triton::{Encoding, Tensor};
+    ///
+    /// let (size_per_thread, threads_per_warp) = (vec![1, 4], vec![32, 1]);
+    /// let (warps_per_cta, order, cga) = (vec![1, 1], vec![1, 0], vec![]);
+    /// let blocked = Encoding::Blocked { size_per_thread, threads_per_warp, warps_per_cta, order, cga };
+    /// let load = Tensor::new(blocked, &[32, 32], Some(32))?.access(Direction::Read)?;
+    /// let found = Buffer::new("(32,32):(32,1)".parse()?, 32).measure(&load)?;
+    /// assert_eq!((found.width, found.cost.ways), (16, 8));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn access(&self, direction: Direction) -> Result<Access, Error> {
+        let operand = self.operand()?.ok_or_else(|| {
+            Error::Shape(format!(
+                "an access is a layout over threads, such as #ttg.blocked, and this {} is a layout of {}",
+                self.encoding.name(),
+                self.encoding.space()
+            ))
+        })?;
+        Ok(Access::new(direction, Pattern::Values(operand)))
     }
 
     /// In registers, its thread-value layout. In memory, the offset of each element of the first

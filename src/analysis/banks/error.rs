@@ -25,6 +25,15 @@ pub enum Error {
         fault: &'static str,
         widest: Option<i64>,
     },
+    Shapes {
+        tensor: IntTuple,
+        tile: IntTuple,
+    },
+    OtherGpu {
+        arch: Arch,
+        lanes: i64,
+        archs: Archs,
+    },
     Misfit(String),
     TooLarge,
     #[error(transparent)]
@@ -59,6 +68,20 @@ impl Error {
                     Some(bytes) => format!("the widest that works is {bytes} B"),
                     None => "no narrower one works either".into(),
                 }
+            ),
+            Self::Shapes { tensor, tile } => message!(
+                "the tensor's shape is {tensor}, and the tile's is {tile}; they must be the same, and for a slice of the tile a tensor type can go with ",
+                Setting::Window
+            ),
+            Self::OtherGpu { arch, lanes, .. } if !matches!(lanes, 32 | 64) => {
+                message!(
+                    "this layout has {lanes} lanes in a warp, and {arch} has ",
+                    arch.lanes().to_string()
+                )
+            }
+            Self::OtherGpu { arch, lanes, archs } => message!(
+                "this layout, with {lanes} lanes in a warp, is for {archs} and not for {arch}; name your GPU with ",
+                Setting::Arch
             ),
             Self::Misfit(problem) => problem.as_str().into(),
             Self::TooLarge => message!(

@@ -155,7 +155,11 @@ impl Buffer {
             notes: Vec::new(),
         };
         if !access.archs().contains(self.arch) {
-            return Err(Error::NoSuchAtom { arch: self.arch, archs: access.archs() });
+            let (arch, archs) = (self.arch, access.archs());
+            return Err(match access.tensor() {
+                Some(tensor) => Error::OtherGpu { arch, lanes: tensor.lanes(), archs },
+                None => Error::NoSuchAtom { arch, archs },
+            });
         } else if access.instruction.takes_descriptor() {
             let descriptor = self.descriptor(access)?;
             measurement
@@ -185,6 +189,9 @@ impl Buffer {
         measurement.notes.extend(meter.doubts.iter().map(|&doubt| Message::from(doubt)));
         if let Some(stride) = self.run_time_stride.filter(|_| trace.is_narrowed) {
             measurement.notes.push(message!("the stride {stride} is known only at run time, so CuTe makes no vector across it; write Int<{stride}>{{}} to allow wider ones"));
+        }
+        if let Some(blocks @ 2..) = access.tensor().and_then(|it| Some(it.levels?.blocks)) {
+            measurement.notes.push(message!("this counts the first of {blocks} CTAs"));
         }
         if trace.outside > 0 {
             measurement.notes.push(message!(

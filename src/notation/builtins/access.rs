@@ -27,7 +27,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     entry(&["columns"], &["bytes"], |call| Ok(plain(Pattern::Columns { bytes: call.int()? }))),
     lazy(&["lanes"], |this, _, arguments, scope| lanes(this, arguments, scope)),
     entry(&["transposed"], &["access"], |call| {
-        let access = access(call.value(), Direction::Read)?;
+        let inner = call.value();
+        let access = access(call.evaluator.on_tile(inner, true)?, Direction::Read)?;
         Ok(Value::Access(Access { is_transposed: !access.is_transposed, ..access }.into()))
     }),
 ];
@@ -121,6 +122,7 @@ pub(in crate::notation) fn access(value: Value, direction: Direction) -> Result<
         "an access, such as rows(16), columns(4), ldmatrix, lanes(…), an operand or a tiled copy";
     match value.unwrapped() {
         Value::Access(access) => Ok(Access { direction, ..(*access).clone() }),
+        Value::Tensor(tensor) => Ok(tensor.access(direction)?),
         Value::Layout(part) => match &part.access {
             Some(access)
                 if access.direction != direction

@@ -54,6 +54,26 @@ impl Evaluator<'_> {
         }
     }
 
+    /// An encoding as a tensor with the shape of the tile that is accessed. Anything else stays as it is.
+    pub fn on_tile(&mut self, value: Value, is_transposed: bool) -> Result<Value, Error> {
+        let encoding = match value.unwrapped() {
+            Value::Encoding(encoding) => encoding,
+            other => return Ok(other),
+        };
+        let tensor = match self.access.as_ref().and_then(|it| it.tile.as_ref()) {
+            Some(tile) => {
+                let own = tile.triton.as_ref().map(|tensor| &tensor.shape[..]);
+                let mut shape = own.unwrap_or(tile.chain.extent()).to_vec();
+                if is_transposed && shape.len() > 1 {
+                    shape.swap(0, 1);
+                }
+                Tensor::new((*encoding).clone(), &shape, None)?
+            }
+            None => self.on_extent(&encoding)?,
+        };
+        Ok(Value::Tensor(tensor.into()))
+    }
+
     fn on_extent(&mut self, encoding: &Encoding) -> Result<Tensor, Error> {
         let extent = self.settings.dimensions.extent.as_deref();
         let shape = extent.or(self.settings.shape.as_deref()).or(encoding.own_shape()).ok_or_else(

@@ -368,7 +368,9 @@ impl Evaluator<'_> {
                 }
                 offset => Ok(Value::Int(swizzle.apply(offset.int()?))),
             },
-            Value::Access(access) => (self.library.under)(&access, Value::Tuple(values)),
+            Value::Access(access) => {
+                (self.library.under)(&access, self.on_tile(Value::Tuple(values), false)?)
+            }
             layout => self.slice(layout, values, scope),
         }
     }

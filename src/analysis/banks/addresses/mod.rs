@@ -1,5 +1,6 @@
 //! An access, laid over a tile: which vector each lane of each instruction takes.
 
+mod tensor;
 mod threads;
 
 use std::ops::Range;
@@ -50,7 +51,10 @@ pub(super) fn trace(buffer: &Buffer, access: &Access) -> Result<Trace, Error> {
             let walk = walk()?;
             or_suggest_width(buffer, 16, |bytes| walk.matrices(bytes))
         }
-        Pattern::Values(operand) => walk()?.values(operand),
+        Pattern::Values(operand) => match operand.levels.and_then(|_| operand.bases()) {
+            Some(bases) => walk()?.tensor(operand, &bases),
+            None => walk()?.values(operand),
+        },
         Pattern::Copy(copy) => walk()?.copy(copy, access),
     }?;
     Ok(trace.without_idle(buffer.arch.lanes()))

@@ -8,7 +8,7 @@ use crate::layout::{IntTuple, Layout, ceil_div};
 use crate::thread::{Access, Instruction, Operand, Side, TiledCopy};
 
 /// Threads laid over a tile.
-struct Deal<'a> {
+pub(super) struct Deal<'a> {
     operand: &'a Operand,
     /// The operand's tile, with as many axes as the walk has.
     shape: Vec<i64>,
@@ -58,7 +58,7 @@ impl Walk<'_> {
         or_suggest_width(self.buffer, bytes, |bytes| self.threads(&deal, &order, bytes))
     }
 
-    fn deal<'a>(&self, operand: &'a Operand, passes: Layout) -> Result<Deal<'a>, Error> {
+    pub(super) fn deal<'a>(&self, operand: &'a Operand, passes: Layout) -> Result<Deal<'a>, Error> {
         let mut shape = operand.shape().to_vec();
         if self.buffer.chain.rank() == 1 && shape.iter().skip(1).all(|&size| size == 1) {
             shape = if self.along == 1 { vec![1, shape[0]] } else { vec![shape[0]] };
@@ -122,7 +122,12 @@ impl Walk<'_> {
     }
 
     /// Each warp takes `values` in vectors of `bytes`, in each pass over each repeat of the tile.
-    fn threads(&self, deal: &Deal<'_>, values: &[i64], bytes: i64) -> Result<Trace, Error> {
+    pub(super) fn threads(
+        &self,
+        deal: &Deal<'_>,
+        values: &[i64],
+        bytes: i64,
+    ) -> Result<Trace, Error> {
         let (lanes, Deal { operand, shape, passes, gives }) = (self.buffer.arch.lanes(), deal);
         let mut warps = BTreeMap::new();
         for thread in 0..operand.threads().size() {
