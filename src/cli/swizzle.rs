@@ -9,7 +9,7 @@ use crate::{CommandLine, Error, query};
 
 const ABOUT: &str = "\
 Finds the simplest swizzle or padding that frees every access of bank conflicts,
-and prints it as C++, Python and C. Exits with 1 if it finds none.
+and prints it as C++, Python, C, Gluon and TTGIR. Exits with 1 if it finds none.
 
 Usage:
   tilescope swizzle LAYOUT --read=ACCESS --write=ACCESS [OPTIONS]

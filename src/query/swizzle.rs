@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::TileUse;
 use super::prose::{cost_unit, counted, grouped, table};
+use super::{InTriton, TileUse};
 use crate::Error;
 use crate::analysis::banks::Measurement;
 use crate::analysis::{Candidate, Change, search};
@@ -13,6 +13,7 @@ use crate::gpu::{Arch, HardwareMode, Instruction};
 use crate::layout::{Chain, Stage};
 use crate::message::{Message, message};
 use crate::notation::code;
+use crate::triton::{Nvmma, Tensor};
 
 /// The best layouts that were found, and how the caller's own compares.
 #[derive(Clone, Debug, Serialize)]
@@ -34,6 +35,9 @@ pub struct SwizzleReport {
     /// Whether only layouts that a descriptor can describe were tried.
     #[serde(skip)]
     pub needs_descriptor: bool,
+    /// Whether the tile or an access was given in Triton's terms.
+    #[serde(skip)]
+    pub is_for_triton: bool,
     /// The byte address of the tile.
     #[serde(skip)]
     pub base: i64,
@@ -71,6 +75,9 @@ pub struct Proposal {
     pub python: String,
     /// As a C expression of the coordinate.
     pub c: String,
+    /// As Gluon and TTGIR, in the simplest encoding that holds it.
+    #[serde(flatten)]
+    pub in_triton: InTriton,
 }
 
 /// Looks for the simplest swizzle or padding that frees every access of bank conflicts. With
@@ -109,15 +116,16 @@ pub fn swizzle(tile: &TileUse, hardware_only: bool) -> Result<SwizzleReport, Err
         fault,
         overrun: (cosize > allocated).then_some([cosize - 1, allocated]),
         needs_descriptor,
+        is_for_triton: tile.triton.is_some() || tile.accesses.iter().any(|it| it.tensor().is_some()),
         base: buffer.base,
-        candidates: candidates.into_iter().map(|it| Proposal::of(it, bits)).collect(),
+        candidates: candidates.into_iter().map(|it| Proposal::of(it, tile, bits)).collect(),
         notes,
     })
 }
 
 impl Proposal {
     /// With `bits`, its C++ and Python are in the form that a descriptor is made from.
-    fn of(it: Candidate, bits: Option<u32>) -> Self {
+    fn of(it: Candidate, tile: &TileUse, bits: Option<u32>) -> Self {
         let on_bytes =
             it.hardware.zip(bits).and_then(|(mode, bits)| on_bytes(&it.chain, mode, bits));
         let [cpp, python] =
@@ -132,6 +140,7 @@ impl Proposal {
             cpp,
             python,
             c: code::c(&it.chain).unwrap_or("too long to write as one expression".into()),
+            in_triton: in_triton(&it, tile, bits.is_some()),
             legal_for: it.legal_for,
             layout: it.chain,
         }
@@ -150,6 +159,23 @@ impl Proposal {
         };
         let [total, excess, bytes] = [self.total, self.excess, self.bytes].map(|it| it.to_string());
         vec![self.change.to_string(), total, excess, bytes, mode, self.layout.to_string()]
+    }
+}
+
+/// What would take the place of the tile's layout in a Triton kernel.
+fn in_triton(it: &Candidate, tile: &TileUse, needs_descriptor: bool) -> InTriton {
+    let nvmma = match tile.buffer.bits {
+        _ if tile.buffer.arch.is_amd() => Nvmma::Never,
+        bits if needs_descriptor => Nvmma::Preferred(bits),
+        bits => Nvmma::Allowed(bits),
+    };
+    match &tile.triton {
+        Some(own) if it.change == Change::None && !needs_descriptor => InTriton::of(own),
+        Some(own) if own.shape != own.bases.shape() => InTriton::none(
+            "this tile is a slice, and an encoding is for a whole allocation; give that as the tile",
+        ),
+        Some(own) => InTriton::found(Tensor::of_part(&it.chain, &own.bases, nvmma)),
+        None => InTriton::found(Tensor::of_chain(&it.chain, nvmma)),
     }
 }
 
@@ -208,7 +234,15 @@ impl SwizzleReport {
                 )?;
             }
         }
+        if self.is_for_triton {
+            write!(f, "\n{}", best.in_triton.lines(7))?;
+            return self.candidates[1..].iter().try_for_each(|other| {
+                let Some(gluon) = &other.in_triton.gluon else { return Ok(()) };
+                write!(f, "\nor      {gluon}  # {}", other.change)
+            });
+        }
         write!(f, "\n\nC++     {}\nPython  {}\nC       {}", best.cpp, best.python, best.c)?;
+        f.write_str(&best.in_triton.lines(7))?;
         let Some(mode) = best.hardware.filter(|_| self.needs_descriptor) else { return Ok(()) };
         f.write_str(
             "\nIn the C++ and the Python the swizzle acts on bytes, as a descriptor needs. ",

@@ -1,5 +1,7 @@
 //! A tile and the accesses to it, which `banks` and `swizzle` both take.
 
+use std::sync::Arc;
+
 use super::idle::Idle;
 use super::prose::one_line;
 use crate::Error;
@@ -10,6 +12,7 @@ use crate::message::{Message, Setting, message};
 use crate::notation::{Reader, Reading};
 use crate::text::printable;
 use crate::thread::{Access, Pattern, in_matrix_of};
+use crate::triton::Tensor;
 use crate::view::Window;
 
 /// The bytes of memory that a bare address may name.
@@ -23,6 +26,8 @@ pub struct TileUse {
     pub buffer: Buffer,
     /// False if the lanes give byte addresses, and the buffer is just bytes.
     pub has_layout: bool,
+    /// What the tile was given as, if it is a layout of Triton's.
+    pub triton: Option<Arc<Tensor>>,
     /// The accesses.
     pub accesses: Vec<Access>,
     /// The name that each is reported under, such as `read ldmatrix`.
@@ -53,7 +58,7 @@ impl TileUse {
     pub fn new(buffer: Buffer, accesses: impl Into<Vec<Access>>) -> Self {
         let accesses = accesses.into();
         let names = numbered(accesses.iter().map(name_of_access).collect());
-        Self { buffer, has_layout: true, accesses, names, notes: Vec::new() }
+        Self { buffer, has_layout: true, triton: None, accesses, names, notes: Vec::new() }
     }
 
     /// From texts. The accesses can use constants that the layout's text defines.
@@ -123,7 +128,7 @@ impl TileUse {
         }
         (buffer.arch, buffer.space) = (spec.arch, spec.space.or(stated).unwrap_or(Space::Shared));
         let names = numbered(texts.iter().map(name_of_text).collect());
-        Ok(Self { buffer, has_layout, accesses, names, notes })
+        Ok(Self { buffer, has_layout, triton, accesses, names, notes })
     }
 
     /// The cost of each access. An error names the access.

@@ -2,7 +2,7 @@
 
 use super::Error;
 use super::tile::Tile;
-use crate::gpu::{Archs, Space};
+use crate::gpu::{Archs, Space, tensor_memory};
 use crate::layout::{Bases, Input, IntTuple};
 
 /// How the blocks of a cluster share a tensor: for each bit of a block's number, how many parts it
@@ -202,6 +202,14 @@ impl Encoding {
     /// The same, if it is a padded layout with an order, as one that states its bases on `shape`.
     pub(crate) fn stated_on(&self, shape: &[i64]) -> Result<Self, Error> {
         Ok(Self::Padded { padding: self.padding().into(), bases: self.bases(shape)? })
+    }
+
+    /// With the `colStride` that gives each such element a column, if it is tensor memory and has none.
+    pub(super) fn with_col_stride(mut self, element_bits: Option<u32>) -> Self {
+        if let Self::TensorMemory { col_stride: stride @ None, .. } = &mut self {
+            *stride = element_bits.map(|bits| tensor_memory::COLUMN_BITS / i64::from(bits.max(1)));
+        }
+        self
     }
 
     /// The register and warp bases of an `amd_wmma` that counts its warps and tiles, as it did up to

@@ -6,13 +6,16 @@
 mod check;
 mod distributed;
 mod encoding;
+mod gluon;
 mod memory;
 mod tensor;
 mod text;
 mod tile;
+mod translate;
 
 pub use encoding::{Cga, Encoding};
 pub use tensor::Tensor;
+pub use translate::{Nvmma, Obstacle};
 
 use crate::{layout, thread};
 

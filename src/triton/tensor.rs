@@ -30,19 +30,13 @@ impl Tensor {
         shape: &[i64],
         element_bits: Option<u32>,
     ) -> Result<Self, Error> {
-        let mut filled = encoding.clone();
-        if let Encoding::TensorMemory { col_stride: stride @ None, .. } = &mut filled {
-            *stride = element_bits.map(|bits| tensor_memory::COLUMN_BITS / i64::from(bits.max(1)));
-        }
-        let bases = filled.bases(shape)?;
-        Ok(Self {
-            encoding,
-            shape: shape.into(),
-            element: None,
-            element_bits,
-            bases,
-            buffers: None,
-        })
+        let bases = encoding.clone().with_col_stride(element_bits).bases(shape)?;
+        Ok(Self::with_bases(encoding, bases, element_bits))
+    }
+
+    pub(super) fn with_bases(encoding: Encoding, bases: Bases, element_bits: Option<u32>) -> Self {
+        let shape = bases.shape().into();
+        Self { encoding, shape, element: None, element_bits, bases, buffers: None }
     }
 
     /// The type that has these parts. In memory, `shape` may start with a number of buffers, and be

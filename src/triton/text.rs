@@ -30,9 +30,11 @@ impl Encoding {
                 )
             }
             Self::Slice { dim, parent } => format!("dim = {dim}, parent = {parent}"),
-            Self::Linear(bases) | Self::Padded { bases, .. } | Self::SharedLinear { bases, .. } => {
-                listed(bases)
-            }
+            Self::Linear(bases) | Self::SharedLinear { bases, .. } => listed(bases),
+            Self::Padded { bases, .. } => match super::translate::plain_order(bases) {
+                Some(order) => format!("order = {order:?}, shape = {:?}", bases.shape()),
+                None => listed(bases),
+            },
             Self::NvidiaMma { version: [major, minor], warps_per_cta, instr_shape, cga } => {
                 format!(
                     "versionMajor = {major}, versionMinor = {minor}, warpsPerCTA = {warps_per_cta:?}{}, instrShape = {instr_shape:?}",

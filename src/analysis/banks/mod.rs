@@ -193,6 +193,9 @@ impl Buffer {
         if let Some(blocks @ 2..) = access.tensor().and_then(|it| Some(it.levels?.blocks)) {
             measurement.notes.push(message!("this counts the first of {blocks} CTAs"));
         }
+        if let Some(bytes) = trace.joined {
+            measurement.notes.push(message!("the compiler may join these vectors into ones of {bytes} bytes, since the layout only reorders them within a thread, and the cost would then differ"));
+        }
         if trace.outside > 0 {
             measurement.notes.push(message!(
                 "a lane whose vector starts outside the tile is inactive; vectors not wholly inside: ",

@@ -20,6 +20,8 @@ pub(crate) struct Trace {
     pub outside: i64,
     /// Whether its vectors would be wider but for a stride that is known only at run time.
     pub is_narrowed: bool,
+    /// The wider vectors that a compiler could join a Triton tensor's into.
+    pub joined: Option<i64>,
 }
 
 /// An element's place in row-major order of the layout, and its offset.

@@ -257,6 +257,10 @@ impl Search<'_> {
 
         let in_elements = |padding: &[i64; 2]| padding.map(|bytes| bytes * 8 / i64::from(bits));
         let mut paddings = paddings(&plain, bits, unit, row, bytes);
+        if self.accesses.iter().any(|access| access.tensor().is_some()) {
+            // Triton has no other padding.
+            paddings.retain(|padding| padding.iter().all(|bytes| bytes.count_ones() == 1));
+        }
         // Padding is of use only if the result is still one shape and stride.
         let mut is_plain = HashMap::new();
         paddings.retain(|padding| {

@@ -6,11 +6,13 @@ use serde::Serialize;
 
 use super::text::line;
 use super::{Info, WidestVector};
+use crate::gpu::Space;
 use crate::layout::xor::Span;
-use crate::layout::{Bases, Input, IntTuple};
+use crate::layout::{Bases, Chain, Input, IntTuple};
 use crate::message::{Setting, message};
 use crate::notation::Reading;
-use crate::triton::Tensor;
+use crate::query::InTriton;
+use crate::triton::{Nvmma, Tensor};
 
 /// What each thread holds of a tile that is dealt out to threads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -44,6 +46,24 @@ pub(super) fn of(reading: &Reading) -> (Option<Bases>, Option<Held>) {
     let bits = operand.and_then(|it| it.element_bits).or(reading.element_bits);
     let held = bases.as_ref().filter(|_| operand.is_some()).map(|bases| Held::of(bases, bits));
     (bases, held)
+}
+
+/// `reading`, whose simplest form is `chain`, as Triton has it.
+pub(super) fn in_triton(reading: &Reading, chain: &Chain) -> InTriton {
+    match (&reading.triton, reading.operands.last(), reading.space) {
+        (Some(tensor), ..) => InTriton::of(tensor),
+        (_, Some(operand), _) => InTriton::found(Tensor::of_operand(operand)),
+        (.., Some(space)) if space != Space::Shared => InTriton::none(format!(
+            "this lies in {space}, and only shared memory and thread-value layouts are translated"
+        )),
+        _ if reading.has_open_unit() => InTriton::none(
+            "it is not known whether the swizzle acts on bytes or on elements",
+        ),
+        _ => {
+            let nvmma = reading.element_bits.map_or(Nvmma::Never, Nvmma::Allowed);
+            InTriton::found(Tensor::of_chain(chain, nvmma))
+        }
+    }
 }
 
 impl Held {
@@ -157,6 +177,11 @@ impl Info {
                 _ => format!("{copies}: each element is in {copies} threads"),
             },
         )?;
-        write!(f, "{:10} tv({}, {tile})", "CuTe", self.cute)
+        write!(f, "{:10} tv({}, {tile})", "CuTe", self.cute)?;
+        if !self.cute.outer().is_empty() {
+            let reason = "its own thread-value layouts only add, and these bases need an XOR";
+            write!(f, "\n{:10} CuTe has no such copy or MMA: {reason}", "")?;
+        }
+        f.write_str(&self.in_triton.lines(10))
     }
 }

@@ -10,8 +10,8 @@ use serde::Serialize;
 
 pub use linear::Held;
 
-use super::Subject;
 use super::idle::Idle;
+use super::{InTriton, Subject};
 use crate::Error;
 use crate::analysis::banks::{self, Buffer};
 use crate::analysis::descriptor::Verdict;
@@ -90,6 +90,9 @@ pub struct Info {
     pub cpp: String,
     /// That as CuTe DSL Python.
     pub python: String,
+    /// As Gluon and TTGIR, in the simplest encoding unless it was given in one.
+    #[serde(flatten)]
+    pub in_triton: InTriton,
     /// What the caller should know about how the layout was read.
     #[serde(skip)]
     pub notes: Vec<Message>,
@@ -186,6 +189,7 @@ pub fn info(layout: impl Into<Subject>) -> Result<Info, Error> {
         untried,
         cpp: code::cpp(&chain),
         python: code::python(&chain),
+        in_triton: linear::in_triton(&reading, &chain),
         cute: chain,
         notes,
     })

@@ -37,7 +37,8 @@ impl fmt::Display for Info {
         };
         line(f, "CuTe", &self.cute)?;
         line(f, "C++", format!("{}{}", self.cpp, cropped("//")))?;
-        write!(f, "{:10} {}{}", "Python", self.python, cropped("#"))
+        write!(f, "{:10} {}{}", "Python", self.python, cropped("#"))?;
+        f.write_str(&self.in_triton.lines(10))
     }
 }
 

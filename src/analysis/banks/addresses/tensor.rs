@@ -42,7 +42,15 @@ impl Walk<'_> {
                 }
             }
         }
-        last
+        // Whole registers can be put in orders that their bits cannot, and Triton sometimes finds one.
+        let (trace, mut by_memory) = (last?, values);
+        by_memory.sort_by_key(|&index| self.offset_of(index));
+        let is_joined = |&bytes: &i64| {
+            self.buffer.elements_in(bytes).is_ok_and(|count| count <= by_memory.len() as i64)
+                && self.threads(&deal, &by_memory, bytes).is_ok()
+        };
+        let joined = widths(16).take_while(|&bytes| bytes > trace.bytes).find(is_joined);
+        Ok(Trace { joined, ..trace })
     }
 
     /// What the first block holds, over the tile. That may be the whole tensor, or the block's part.
