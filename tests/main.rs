@@ -38,3 +38,4 @@ mod threads;
 mod triton;
 mod triton_banks;
 mod triton_oracle;
+mod triton_translate;

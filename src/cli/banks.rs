@@ -23,6 +23,7 @@ An ACCESS says which elements each lane loads or stores, BYTES at a time:
                         layout; you can list the active lanes, and add a loop
   tv(LAYOUT, (M,N))     a thread-value layout over an M × N tile
   a tiled copy, or an MMA's operand such as SM80_16x8x16_F32F16F16F32_TN.A
+  a Triton tensor type, or a Gluon layout such as gl.BlockedLayout(…)
   transposed(ACCESS)    the same, with rows and columns swapped
   cp_async(ACCESS)      the same, done by cp.async
 

@@ -13,7 +13,7 @@ use crate::gpu::{Arch, HardwareMode, Instruction};
 use crate::layout::{Chain, Stage};
 use crate::message::{Message, message};
 use crate::notation::code;
-use crate::triton::{Nvmma, Tensor};
+use crate::triton::{Encoding, Nvmma, Tensor};
 
 /// The best layouts that were found, and how the caller's own compares.
 #[derive(Clone, Debug, Serialize)]
@@ -169,13 +169,22 @@ fn in_triton(it: &Candidate, tile: &TileUse, needs_descriptor: bool) -> InTriton
         bits if needs_descriptor => Nvmma::Preferred(bits),
         bits => Nvmma::Allowed(bits),
     };
-    match &tile.triton {
-        Some(own) if it.change == Change::None && !needs_descriptor => InTriton::of(own),
-        Some(own) if own.shape != own.bases.shape() => InTriton::none(
-            "this tile is a slice, and an encoding is for a whole allocation; give that as the tile",
-        ),
-        Some(own) => InTriton::found(Tensor::of_part(&it.chain, &own.bases, nvmma)),
-        None => InTriton::found(Tensor::of_chain(&it.chain, nvmma)),
+    let found = match &tile.triton {
+        Some(own) if it.change == Change::None && !needs_descriptor => return InTriton::of(own),
+        Some(own) if own.shape != own.bases.shape() => {
+            return InTriton::none(
+                "this tile is a slice, and an encoding is for a whole allocation; give that as the tile",
+            );
+        }
+        Some(own) => Tensor::of_part(&it.chain, &own.bases, nvmma),
+        None => Tensor::of_chain(&it.chain, nvmma),
+    };
+    let has_tma = tile.accesses.iter().any(|access| access.instruction == Instruction::Tma);
+    match found {
+        Ok(tensor) if has_tma && !matches!(tensor.encoding, Encoding::Nvmma { .. }) => {
+            InTriton::none("Triton's TMA takes only nvmma_shared, which does not hold this layout")
+        }
+        found => InTriton::found(found),
     }
 }
 

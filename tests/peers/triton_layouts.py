@@ -1,12 +1,15 @@
 """Prints random Gluon layouts with Triton's own TTGIR and bases, one JSON object a line.
 
 Usage: triton_layouts.py SEED COUNT. It needs no GPU.
+With a FILE in their place, it answers for each line's `gluon` and `shape`, and adds the line's `number`.
 """
 
 import json
 import os
 import random
+import re
 import sys
+import tempfile
 
 from triton._C.libtriton import gluon_ir, ir
 from triton.experimental.gluon import language as gl
@@ -73,6 +76,14 @@ def linear(rank):
     return gl.DistributedLinearLayout(rest[cut:], lanes, rest[:cut], [], shape)
 
 
+def generic_linear(rank):
+    own = linear(rank)
+    mixed = [[at ^ other for at, other in zip(basis, pick(own.lane_bases))] for basis in own.warp_bases]
+    repeats = [pick(own.lane_bases + mixed)] * random.randint(0, 1)
+    registers = [basis for basis in own.reg_bases if any(basis)]
+    return gl.DistributedLinearLayout(registers, own.lane_bases, mixed + repeats, [], own.shape)
+
+
 def mma(rank):
     if rank == 2 and flag():
         return gl.NVMMADistributedLayout([3, 0], [4 * power(0, 1), power(0, 1)], [16, power(3, 8), 16], cga(2))
@@ -124,6 +135,42 @@ def shared_linear(rank):
     return gl.SharedLinearLayout(bases)
 
 
+def padded(rank):
+    pairs = [[1 << bit, power(0, 5)] for bit in random.sample(range(10), random.randint(1, 3))]
+    if flag():
+        shape = [power(2, 12 // rank) for _ in range(rank)]
+        return gl.PaddedSharedLayout.with_identity_for(pairs, shape, order(rank), cga(rank))
+    bases = shared_linear(rank).offset_bases
+    return gl.PaddedSharedLayout(pairs, bases, [], cover(bases))
+
+
+def cover(bases):
+    return [1 << max(axis).bit_length() for axis in zip(*bases)]
+
+
+def rotating(shape):
+    """The row of a layout that Gluon lacks. Reshaping it to its own shape makes Triton list its bases."""
+    keys = f"vec = {power(0, 4)}, perPhase = {power(0, 2)}, maxPhase = {power(0, 4)}, order = {order(len(shape))}"
+    text = f"!ttg.memdesc<{'x'.join(map(str, shape))}xf16, #ttg.amd_rotating_shared<{{{keys}}}>, #ttg.shared_memory>"
+    with tempfile.NamedTemporaryFile("w") as file:
+        file.write(f'module attributes {{"ttg.num-warps" = 4 : i32}} {{ tt.func @f(%a: {text}) {{ tt.return }} }}')
+        file.flush()
+        module = ir.parse_mlir_module(file.name, context)
+    reshaped = builder.create_memdesc_reshape(module.get_function("f").args(0), shape)
+    found = builder.get_gluon_layout_from_memdesc(reshaped)
+    return {"ttgir": text, "shape": shape, "bases": {"offset": found.offset_bases, "block": []}}
+
+
+def viewed_bases(layout, shape):
+    """From the hardware view of one block: for each warp, a line a register and a coordinate a lane."""
+    warps = [[[[int(at) for at in cell.split(",")] for cell in re.findall(r"\((.*?)\)", line)]
+              for line in warp.strip().splitlines()]
+             for warp in re.split(r"Warp\d+:", layout.format_hardware_view(shape))[1:]]
+    lists = {"register": [line[0] for line in warps[0]], "lane": warps[0][0], "warp": [warp[0][0] for warp in warps]}
+    bases = {name: [found[1 << bit] for bit in range(len(found).bit_length() - 1)] for name, found in lists.items()}
+    return bases | {"block": []}
+
+
 def tensor_memory(_):
     if random.random() < 0.2:
         return blackwell.TensorMemoryScalesLayout(cga(2))
@@ -135,40 +182,68 @@ def tensor_memory(_):
 def case():
     """The row of one random layout."""
     maker, ranks = pick([(maker, [1, 2, 3]) for maker in (blocked, linear, sliced, swizzled, shared_linear)]
+                        + [(maker, [1, 2, 3]) for maker in (generic_linear, padded, rotating)]
                         + [(maker, [2, 2, 3]) for maker in (mma, mfma, wmma, dot_operand, dot_operand, nvmma)]
                         + [(tensor_memory, [2])])
     rank = pick(ranks)
-    layout, shape = maker(rank), [power(0, [10, 8, 5][rank - 1]) for _ in range(rank)]
+    shape = [power(0, [10, 8, 5][rank - 1]) for _ in range(rank)]
+    if maker is rotating:
+        return rotating(shape)
+    layout = maker(rank)
     if maker is shared_linear:
-        shape = [1 << max(axis).bit_length() for axis in zip(*layout.offset_bases)]
+        shape = cover(layout.offset_bases)
+    elif maker in (padded, generic_linear):
+        shape = layout.shape
     elif maker in (nvmma, tensor_memory):
         shape = [power(0, 7)] * (rank - 2) + [power(9 - 3 * rank, 9), power(4, 9)]
+    return described(layout, shape)
+
+
+def described(layout, shape):
     attribute = layout._to_ir(builder)
-    found = builder.to_linear_layout(attribute, shape)
     row = {"gluon": repr(layout), "shape": shape}
-    if hasattr(found, "reg_bases"):
+    if isinstance(layout, gl._layouts.DistributedLayout):
         row["ttgir"] = str(builder.get_distributed_ty(builder.get_half_ty(), shape, attribute))
+    elif isinstance(layout, gl._layouts.SharedLayout):
+        row["ttgir"] = str(builder.get_shared_mem_desc_ty(builder.get_half_ty(), shape, attribute, shape))
+    # `to_linear_layout` ends the process on these two.
+    if isinstance(layout, gl.PaddedSharedLayout):
+        blocks = re.search(r"block = (.*?)}", row["ttgir"])
+        row["intervals"], row["paddings"] = zip(*layout.interval_padding_pairs)
+        return row | {"bases": {"offset": layout.offset_bases, "block": json.loads(blocks[1]) if blocks else []}}
+    if "generic_linear" in row.get("ttgir", ""):
+        return row | {"bases": viewed_bases(layout, shape)}
+    found = builder.to_linear_layout(attribute, shape)
+    if hasattr(found, "reg_bases"):
         row["bases"] = {"register": found.reg_bases, "lane": found.lane_bases, "warp": found.warp_bases,
                         "block": found.block_bases}
     elif hasattr(found, "offset_bases"):
-        row["ttgir"] = str(builder.get_shared_mem_desc_ty(builder.get_half_ty(), shape, attribute, shape))
         row["bases"] = {"offset": found.offset_bases, "block": found.block_bases}
     else:
         row["bases"] = {"row": found.rows, "col": found.cols}
     return row
 
 
-seed, count = map(int, sys.argv[1:])
+def answer(number):
+    if given:
+        return described(eval(given[number]["gluon"]), given[number]["shape"]) | {"number": number}
+    random.seed(f"{sys.argv[1]} {number}")
+    return case()
+
+
+given = []
+if len(sys.argv) == 2:
+    with open(sys.argv[1]) as lines:
+        given = [json.loads(line) for line in lines]
 context = ir.context()
 ir.load_dialects(context)
 builder = gluon_ir.GluonOpBuilder(context)
-for number in range(count):
+for number in range(len(given) or int(sys.argv[2])):
     # Triton ends the process on some layouts that it cannot make, so each is tried in a child.
     if os.fork() == 0:
         try:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-            random.seed(f"{seed} {number}")
-            print(json.dumps(case()), flush=True)
+            print(json.dumps(answer(number)), flush=True)
         finally:
             os._exit(0)
     os.wait()

@@ -61,10 +61,10 @@ impl Walk<'_> {
             _ => self.size.clone(),
         };
         let size = |sizes: &[i64], axis: usize| sizes.get(axis).copied().unwrap_or(1);
-        let is_split = |axis: usize| bases.of(Block).iter().any(|it| it.get(axis) > Some(&0));
+        let is_split = bases.reach(&[Block]) > 1;
         let fits = (0..tile.len().max(shape.len())).all(|axis| {
             let (own, room) = (size(shape, axis), size(&tile, axis));
-            own == room || own > room && is_split(axis)
+            own == room || own > room && is_split
         });
         let inputs = [Register, Lane, Warp].map(|input| (input, bases.of(input).to_vec()));
         let part = (0..shape.len()).map(|axis| size(&tile, axis)).collect();
