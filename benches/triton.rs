@@ -19,7 +19,9 @@ fn main() -> ExitCode {
         (
             "a conflict count, 128 × 64",
             "conflicts",
-            format!("banks 'gl.SwizzledSharedLayout(1, 1, 1, [1, 0])' --dtype=f16 --read='{operand}'"),
+            format!(
+                "banks 'gl.SwizzledSharedLayout(1, 1, 1, [1, 0])' --dtype=f16 --read='{operand}'"
+            ),
         ),
     ];
     let mut report = Report::new(&["what", "Triton, ms", "tilescope, ms", "times"]);
@@ -34,8 +36,12 @@ fn main() -> ExitCode {
         let ours = command(TILESCOPE, &format!("{line} --extent=128,64"));
         let [theirs, ours] = side_by_side(7, [(triton(), 1), (ours, 15)]);
         let times = theirs.ms / ours.ms;
-        let cells =
-            [name.into(), format!("{:.0}", theirs.ms), format!("{:.1}", ours.ms), format!("{times:.0}")];
+        let cells = [
+            name.into(),
+            format!("{:.0}", theirs.ms),
+            format!("{:.1}", ours.ms),
+            format!("{times:.0}"),
+        ];
         report.row(&cells, &format!("{TARGET} times"), times >= TARGET);
     }
     report.finish()

@@ -39,7 +39,8 @@ const DOWN: &str = "gl.BlockedLayout([1, 8], [32, 1], [1, 1], [1, 0])";
 #[test]
 fn padding_moves_the_banks_and_can_narrow_the_vector() {
     for (pad, wanted) in [(8, [16, 8, 1]), (4, [8, 16, 1]), (1, [2, 64, 2]), (64, [16, 8, 8])] {
-        let tile = format!("gl.PaddedSharedLayout.with_identity_for([[64, {pad}]], [32, 64], [1, 0])");
+        let tile =
+            format!("gl.PaddedSharedLayout.with_identity_for([[64, {pad}]], [32, 64], [1, 0])");
         let found = cost(&format!("'{tile}' --dtype=f16 --read='{DOWN}'"));
         assert_eq!(found, wanted, "{pad}");
     }
@@ -62,11 +63,21 @@ fn on_amd_a_tensor_costs_what_its_lanes_do() {
 #[test]
 fn registers_are_taken_in_any_order_and_repeats_once() {
     let lanes = "[[1,0],[2,0],[4,0],[8,0],[16,0]]";
-    let tensor = format!("gl.DistributedLinearLayout([[0,4],[0,0],[0,8],[0,1],[0,2]], {lanes}, [], [], [32,16])");
+    let tensor = format!(
+        "gl.DistributedLinearLayout([[0,4],[0,0],[0,8],[0,1],[0,2]], {lanes}, [], [], [32,16])"
+    );
     assert_eq!(cost(&format!("'(32,16):(16,1)' --dtype=f16 --read='{tensor}'")), [16, 2, 2]);
     let turned = cost(&format!("'(64,32):(1,64)' --dtype=f16 --read='transposed({DOWN})'"));
     assert_eq!(turned, [16, 8, 8]);
     assert_eq!(cost(&format!("'(32,64):(64,1)' --dtype=f16 --write='cp_async({DOWN})'")), turned);
+}
+
+#[test]
+fn a_dump_names_the_tile_and_its_accesses() {
+    for access in ["%x", "#blocked", "cp_async(%x)", "transposed(transposed(%x))"] {
+        let line = format!("--source=docs/tile.ttgir %buffer --write='{access}'");
+        assert_eq!(cost(&line), [16, 16, 1], "{access}");
+    }
 }
 
 #[test]

@@ -45,14 +45,16 @@ fn strides(rng: &mut Rng, bits: &[usize]) -> Vec<Vec<i64>> {
         let rest = &mut order[from..];
         rest.rotate_left(by % rest.len());
     }
-    let of = |axis| (0..order.len()).filter(|&bit| order[bit] == axis).map(|bit| 1 << bit).collect();
+    let of =
+        |axis| (0..order.len()).filter(|&bit| order[bit] == axis).map(|bit| 1 << bit).collect();
     (0..bits.len()).map(of).collect()
 }
 
-/// A tile that Triton can hold: swizzled up to twice, and then perhaps padded.
+/// A tile that Triton can hold: swizzled up to twice, or padded.
 fn random_tile(rng: &mut Rng) -> Printed {
     let rank = rng.usize(1..=3);
-    let bits: Vec<_> = (0..rank).map(|_| rng.usize(..=15 / rank.max(2))).collect();
+    let bits: Vec<_> =
+        (0..rank).map(|axis| rng.usize(usize::from(axis == 0)..=15 / rank.max(2))).collect();
     let (mut chain, top) =
         (Chain::of_xor_columns(&strides(rng, &bits)).unwrap(), bits.iter().sum::<usize>() as i64);
     for _ in 0..rng.usize(..3) {
@@ -62,7 +64,7 @@ fn random_tile(rng: &mut Rng) -> Printed {
             chain = chain.then(Stage::Swizzle(Swizzle::new(width, base, shift).unwrap())).unwrap();
         }
     }
-    if top > 0 && rng.u8(..3) == 0 {
+    if chain.outer().is_empty() && rng.bool() {
         let (each, pad) = (1 << rng.i64(0..top), 1 << rng.i64(0..5));
         let padding = Layout::new([each, (1 << top) / each], [1, each + pad]).unwrap();
         chain = chain.then(Stage::Layout(padding)).unwrap();
@@ -92,7 +94,11 @@ fn cures(line: &str) -> Vec<Printed> {
         let cured = TileSpec { layout: it.in_triton.gluon.as_deref(), ..spec.clone() };
         let reader = Reader::new().shape(it.layout.extent().to_vec());
         assert!(query::banks(&TileUse::read(&cured, &reader).unwrap()).unwrap().is_clean());
-        Printed { shape: it.layout.extent().into(), original: it.layout.into(), texts: it.in_triton }
+        Printed {
+            shape: it.layout.extent().into(),
+            original: it.layout.into(),
+            texts: it.in_triton,
+        }
     };
     report.candidates.into_iter().map(printed).collect()
 }
@@ -136,7 +142,8 @@ fn printed_layouts_read_back_the_same() {
             }
         }
     }
-    let all = "blocked dot_op linear nvidia_mma nvmma_shared padded_shared shared_linear swizzled_shared";
+    let all =
+        "blocked dot_op linear nvidia_mma nvmma_shared padded_shared shared_linear swizzled_shared";
     assert_eq!(kinds, all.split(' ').collect());
 }
 
@@ -154,7 +161,9 @@ fn triton_takes_the_printed_gluon_and_gives_the_same_bases() {
     let rows = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
     let rows: Vec<_> = rows.map(Result::unwrap).collect();
     let fault = |(number, it): (usize, &Printed)| {
-        let (gluon, shape) = (it.texts.gluon.as_ref().unwrap(), &it.shape);
+        let (Some(gluon), shape) = (&it.texts.gluon, &it.shape) else {
+            return Some(format!("{}: {:?}", it.original.chain, it.texts.obstacle));
+        };
         let Some(row) = rows.iter().find(|row| row["number"] == number) else {
             return Some(format!("refused: {gluon} on {shape:?}"));
         };
@@ -172,15 +181,21 @@ fn triton_takes_the_printed_gluon_and_gives_the_same_bases() {
 #[test]
 fn the_simplest_encoding_is_printed() {
     for (layout, ttgir) in [
-        ("(64,32):(1,64)", "swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0, 1]}>"),
+        (
+            "(64,32):(1,64)",
+            "swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0, 1]}>",
+        ),
         ("Sw<2,3,3> o (64,32):(32,1)", "swizzled_shared<{vec = 8, perPhase = 2, maxPhase = 4,"),
         ("Sw<3,3,3> o (64,(64,2)):(64,(1,4096))", "nvmma_shared<{swizzlingByteWidth = 128,"),
         ("(64,64):(72,1)", "padded_shared<[64:+8] {order = [1, 0], shape = [64, 64]}>"),
         ("(8,4,2):(1,10,44)", "padded_shared<[8:+2, 32:+4] {order = [0, 1, 2],"),
-        ("Sw<1,2,2> o (8,8):(16,1)", "padded_shared<[8:+8] {offset ="),
+        ("((2,4),8):((64,16),1)", "padded_shared<[8:+8] {offset ="),
         ("Sw<1,0,1> o (8,8):(8,1)", "shared_linear"),
         ("tv(((8,16),8):((128,1),16), (16,64))", "blocked<{sizePerThread = [1, 8],"),
-        ("SM90_64x128x16_F32F16F16_RS.A", "dot_op<{opIdx = 0, parent = #ttg.nvidia_mma<{versionMajor = 3"),
+        (
+            "SM90_64x128x16_F32F16F16_RS.A",
+            "dot_op<{opIdx = 0, parent = #ttg.nvidia_mma<{versionMajor = 3",
+        ),
     ] {
         let text = tilescope(&format!("info '{layout}' --dtype=f16"));
         assert!(text.contains(&format!("\nTTGIR      #ttg.{ttgir}")), "{text}");
@@ -195,7 +210,8 @@ fn a_layout_that_the_other_side_lacks_says_why() {
         ("8 o (8,8):(8,1)", "is at 8"),
         ("(8,8):(-8,1)", "negative"),
         ("(8,8):(0,1)", "share"),
-        ("Sw<3,3,3> o (64,64):(72,1)", "no such form"),
+        ("Sw<3,3,3> o (64,64):(72,1)", "neither"),
+        ("Sw<1,2,2> o (8,8):(16,1)", "neither"),
         ("SM70_8x8x4_F32F16F16F32_NT.C", "8 threads"),
         ("SM90_64x128x16_F32F16F16_SS.B", "shared memory"),
         ("tv((32,2):(1,32), (16,8))", "none holds some"),

@@ -116,7 +116,8 @@ pub fn swizzle(tile: &TileUse, hardware_only: bool) -> Result<SwizzleReport, Err
         fault,
         overrun: (cosize > allocated).then_some([cosize - 1, allocated]),
         needs_descriptor,
-        is_for_triton: tile.triton.is_some() || tile.accesses.iter().any(|it| it.tensor().is_some()),
+        is_for_triton: tile.triton.is_some()
+            || tile.accesses.iter().any(|it| it.tensor().is_some()),
         base: buffer.base,
         candidates: candidates.into_iter().map(|it| Proposal::of(it, tile, bits)).collect(),
         notes,

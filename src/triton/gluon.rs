@@ -122,15 +122,21 @@ impl Encoding {
                 .with("order", order)
                 .cga(cga)
                 .of("SwizzledSharedLayout"),
-            Self::Nvmma { swizzle_bytes, element_bits, is_transposed, is_fp4_padded, rank, cga } => {
-                call.with("swizzle_byte_width", swizzle_bytes)
-                    .with("element_bitwidth", element_bits)
-                    .unless(*rank == 2, "rank", rank)
-                    .flag("transposed", *is_transposed)
-                    .flag("fp4_padded", *is_fp4_padded)
-                    .cga(cga)
-                    .of("NVMMASharedLayout")
-            }
+            Self::Nvmma {
+                swizzle_bytes,
+                element_bits,
+                is_transposed,
+                is_fp4_padded,
+                rank,
+                cga,
+            } => call
+                .with("swizzle_byte_width", swizzle_bytes)
+                .with("element_bitwidth", element_bits)
+                .unless(*rank == 2, "rank", rank)
+                .flag("transposed", *is_transposed)
+                .flag("fp4_padded", *is_fp4_padded)
+                .cga(cga)
+                .of("NVMMASharedLayout"),
             Self::Padded { padding, bases } => {
                 let call = call.with("interval_padding_pairs", padding);
                 match plain_order(bases) {

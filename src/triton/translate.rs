@@ -5,7 +5,7 @@ use super::check::mixed_input;
 use super::{Cga, Encoding, Tensor};
 use crate::gpu::{Instruction, Space};
 use crate::layout::Input::{self, Block, Lane, Offset, Register, Warp};
-use crate::layout::{Bases, Chain, IntTuple, Stage};
+use crate::layout::{Bases, Chain, IntTuple};
 use crate::thread::{Operand, Role};
 
 /// Why no encoding holds a layout.
@@ -23,11 +23,17 @@ pub enum Obstacle {
     Overlap,
     #[error("Triton pads by powers of two, and this has {pad} after every {interval} elements")]
     Padding { interval: i64, pad: i64 },
-    #[error("Triton XORs the bits of a coordinate and then pads, and no such form of this was found")]
+    #[error(
+        "Triton's offsets are swizzled with no gaps, or padded with no swizzle, and these are neither"
+    )]
     Offsets,
-    #[error("Triton deals a tensor to whole warps of {lanes} lanes, and this has {threads} threads")]
+    #[error(
+        "Triton deals a tensor to whole warps of {lanes} lanes, and this has {threads} threads"
+    )]
     Threads { threads: i64, lanes: i64 },
-    #[error("Triton XORs what each bit of a thread's and a value's number gives, and this does not")]
+    #[error(
+        "Triton XORs what each bit of a thread's and a value's number gives, and this does not"
+    )]
     NotLinear,
     #[error("in Triton some thread holds each element, and here none holds some")]
     Gaps,
@@ -86,15 +92,7 @@ impl Tensor {
         } else if sorted.first() == Some(&0) || sorted.windows(2).any(|it| it[0] == it[1]) {
             return Err(Obstacle::Overlap);
         }
-        // Padding puts offsets 1, 2, 4, … at the strides of a plain layout, where a last stage
-        // sends them, or at the bits that a swizzle uses.
-        let used = sorted.iter().fold(0, |any, column| any | column);
-        let bits = (0..62).map(|bit| 1 << bit).filter(|bit| used & bit != 0).collect();
-        let last = chain.outer().last().filter(|stage| matches!(stage, Stage::Layout(_)));
-        let staged = last.map(|stage| (0..sorted.len()).map(|bit| stage.at(1 << bit)).collect());
-        let mut guesses = [Some(sorted), staged, Some(bits)].into_iter().flatten();
-        let (bases, padding) =
-            guesses.find_map(|steps| unpadded(chain, &columns, &steps)).ok_or(Obstacle::Offsets)?;
+        let (bases, padding) = unpadded(chain, &columns, &sorted).ok_or(Obstacle::Offsets)?;
         match padding.iter().find(|[_, pad]| pad.count_ones() > 1) {
             Some(&[interval, pad]) => Err(Obstacle::Padding { interval, pad }),
             None => shared(bases, padding, nvmma),
@@ -150,7 +148,8 @@ fn first_with(bases: &Bases, guesses: Vec<Encoding>) -> Option<Tensor> {
     tensors.flatten().find(|tensor| tensor.bases == *bases)
 }
 
-/// The bases and the padding of `chain`, if padding puts offsets 1, 2, 4, … at `steps`.
+/// The bases and the padding of `chain`, if it is padded and has no XOR. What the bits of its
+/// coordinates give, `columns`, are then the `steps` at which padding puts offsets 1, 2, 4, ….
 fn unpadded(chain: &Chain, columns: &[Vec<i64>], steps: &[i64]) -> Option<(Bases, Vec<[i64; 2]>)> {
     let (mut padding, mut packed) = (Vec::new(), 1);
     for (bit, &step) in steps.iter().enumerate() {
@@ -161,12 +160,7 @@ fn unpadded(chain: &Chain, columns: &[Vec<i64>], steps: &[i64]) -> Option<(Bases
         }
         packed = step.checked_mul(2)?;
     }
-    let index = |&offset: &i64| {
-        let take = |[rest, index]: [i64; 2], (bit, &step): (usize, &i64)| {
-            if rest >= step { [rest - step, index | 1 << bit] } else { [rest, index] }
-        };
-        steps.iter().enumerate().rfold([offset, 0], take)[1]
-    };
+    let index = |column: &i64| 1 << steps.partition_point(|step| step < column);
     let indices: Vec<Vec<_>> = columns.iter().map(|all| all.iter().map(index).collect()).collect();
     let bases = Bases::of_chain(&Chain::of_xor_columns(&indices).ok()?)?;
     // The padding is judged later, so that one which Triton lacks can be named.
@@ -216,7 +210,8 @@ fn swizzled(bases: &Bases, cga: Cga) -> Encoding {
         }
         _ => Vec::new(),
     };
-    let [vec, per_phase] = moves.first().copied().filter(|it| it[0].count_ones() == 1).unwrap_or([1, 1]);
+    let [vec, per_phase] =
+        moves.first().copied().filter(|it| it[0].count_ones() == 1).unwrap_or([1, 1]);
     let max_phase = 1 << moves.len();
     Encoding::Swizzled { vec, per_phase, max_phase, order, cga, is_rotating: false }
 }

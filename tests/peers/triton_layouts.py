@@ -140,7 +140,7 @@ def padded(rank):
     if flag():
         shape = [power(2, 12 // rank) for _ in range(rank)]
         return gl.PaddedSharedLayout.with_identity_for(pairs, shape, order(rank), cga(rank))
-    bases = shared_linear(rank).offset_bases
+    bases = unit_bases(counts(rank, random.randint(2, 10)))
     return gl.PaddedSharedLayout(pairs, bases, [], cover(bases))
 
 
@@ -162,13 +162,16 @@ def rotating(shape):
 
 
 def viewed_bases(layout, shape):
-    """From the hardware view of one block: for each warp, a line a register and a coordinate a lane."""
-    warps = [[[[int(at) for at in cell.split(",")] for cell in re.findall(r"\((.*?)\)", line)]
-              for line in warp.strip().splitlines()]
-             for warp in re.split(r"Warp\d+:", layout.format_hardware_view(shape))[1:]]
-    lists = {"register": [line[0] for line in warps[0]], "lane": warps[0][0], "warp": [warp[0][0] for warp in warps]}
-    bases = {name: [found[1 << bit] for bit in range(len(found).bit_length() - 1)] for name, found in lists.items()}
-    return bases | {"block": []}
+    """From the hardware view: for each block and warp, a line a register and a coordinate a lane."""
+    def parts(text, name):
+        return re.split(name + r"\d+:", text)[1:] or [text]
+
+    blocks = [[[[json.loads(f"[{cell}]") for cell in re.findall(r"\((.*?)\)", line)]
+                for line in warp.strip().splitlines()] for warp in parts(block, "Warp")]
+              for block in parts(layout.format_hardware_view(shape), "Block")]
+    lists = {"register": [line[0] for line in blocks[0][0]], "lane": blocks[0][0][0],
+             "warp": [warp[0][0] for warp in blocks[0]], "block": [block[0][0][0] for block in blocks]}
+    return {name: [found[1 << bit] for bit in range(len(found).bit_length() - 1)] for name, found in lists.items()}
 
 
 def tensor_memory(_):
@@ -199,6 +202,12 @@ def case():
     return described(layout, shape)
 
 
+def has_mixed_warps(layout):
+    if hasattr(layout, "parent"):
+        return has_mixed_warps(layout.parent)
+    return any(sum(map(int.bit_count, basis)) > 1 for basis in getattr(layout, "warp_bases", []))
+
+
 def described(layout, shape):
     attribute = layout._to_ir(builder)
     row = {"gluon": repr(layout), "shape": shape}
@@ -206,12 +215,12 @@ def described(layout, shape):
         row["ttgir"] = str(builder.get_distributed_ty(builder.get_half_ty(), shape, attribute))
     elif isinstance(layout, gl._layouts.SharedLayout):
         row["ttgir"] = str(builder.get_shared_mem_desc_ty(builder.get_half_ty(), shape, attribute, shape))
-    # `to_linear_layout` ends the process on these two.
+    # `to_linear_layout` ends the process on padding, and on warp bases that mix bits.
     if isinstance(layout, gl.PaddedSharedLayout):
         blocks = re.search(r"block = (.*?)}", row["ttgir"])
         row["intervals"], row["paddings"] = zip(*layout.interval_padding_pairs)
         return row | {"bases": {"offset": layout.offset_bases, "block": json.loads(blocks[1]) if blocks else []}}
-    if "generic_linear" in row.get("ttgir", ""):
+    if has_mixed_warps(layout) or "generic_linear" in row.get("ttgir", ""):
         return row | {"bases": viewed_bases(layout, shape)}
     found = builder.to_linear_layout(attribute, shape)
     if hasattr(found, "reg_bases"):

@@ -56,9 +56,9 @@ pub(super) fn in_triton(reading: &Reading, chain: &Chain) -> InTriton {
         (.., Some(space)) if space != Space::Shared => InTriton::none(format!(
             "this lies in {space}, and only shared memory and thread-value layouts are translated"
         )),
-        _ if reading.has_open_unit() => InTriton::none(
-            "it is not known whether the swizzle acts on bytes or on elements",
-        ),
+        _ if reading.has_open_unit() => {
+            InTriton::none("it is not known whether the swizzle acts on bytes or on elements")
+        }
         _ => {
             let nvmma = reading.element_bits.map_or(Nvmma::Never, Nvmma::Allowed);
             InTriton::found(Tensor::of_chain(chain, nvmma))

@@ -23,8 +23,12 @@ pub(super) fn is_ttgir(text: &str, is_known: IsKnown<'_>) -> bool {
         after.len() < rest.len() && after.starts_with('x')
     };
     let word = text.trim();
+    // A name may stand in a call, as in `cp_async(%x)`.
+    let name = word.trim_end_matches(')').rsplit('(').next().filter(|_| word.ends_with(')'));
     let is_name = !word.contains(char::is_whitespace)
-        && (word.starts_with('%') || word.starts_with('#') && is_known(word));
+        && [word, name.unwrap_or(word)]
+            .iter()
+            .any(|name| name.starts_with('%') || name.starts_with('#') && is_known(name));
     let has_type = text.split("tensor<").skip(1).any(is_shaped)
         || word.strip_prefix('<').is_some_and(is_shaped);
     // Gluon's source may quote TTGIR in a comment, and the CuTe DSL's MLIR has tensors too.
