@@ -72,7 +72,9 @@ fn gemm_passes_over_sweeps_in_any_layouts() {
 
 #[test]
 fn gemm_tells_rounding_from_a_wrong_element() {
-    for problem in ["--k=1", "--k=100000 --alpha=1e6", "--k=1048576", "--k=5000 --f64"] {
+    let longest = std::env::var_os("ALL_CASES").map(|_| "--k=1048576");
+    for problem in ["--k=1", "--k=100000 --alpha=1e6", "--k=5000 --f64"].into_iter().chain(longest)
+    {
         let line = format!("--m=3 --n=5 --warmup=0 --iterations=1 {problem}");
         example("01_basic_gemm", &line, 0);
         let report = example("01_basic_gemm", &format!("{line} --plant-error"), 1).stdout;

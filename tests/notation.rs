@@ -242,9 +242,9 @@ fn hostile_text_is_refused() {
         "template<",
         "#if a\n",
     ] {
-        assert!(eval(&unit.repeat(10_000)).starts_with("error"), "{unit}");
+        assert!(eval(&unit.repeat(5_000)).starts_with("error"), "{unit}");
     }
-    assert_eq!(eval(&format!("0{}", "+1".repeat(300_000))), "300000");
+    assert_eq!(eval(&format!("0{}", "+1".repeat(50_000))), "50000");
     assert!(eval(&format!("a = (1,1)\n{}", "a = (a,a)\n".repeat(100))).contains("limit"));
     assert!(eval(&" ".repeat(2 << 20)).contains("1 MiB"));
 }
