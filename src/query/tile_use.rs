@@ -156,18 +156,23 @@ impl Texts {
         reader: &Reader,
     ) -> Result<Self, Error> {
         let mut context = reader.context()?;
-        let layout = spec.layout.map(|text| context.layout(text)).transpose();
+        let mut layout = spec.layout.map(|text| context.layout(text)).transpose();
         let accesses: Vec<_> =
             texts.iter().map(|(way, text)| context.access(text, *way, spec.arch)).collect();
         let has_width =
             layout.as_ref().is_ok_and(|it| it.iter().all(|it| it.element_bits.is_some()));
-        // What a swizzle acts on can depend on the width, so the layout is read again with it.
+        // What a swizzle acts on can depend on the width. If any text asked for it, all are read again.
         if let Some(bits) = accesses.iter().flatten().find_map(Access::element_bits)
             && !has_width
             && reader.0.dtype.is_none()
         {
-            let again = Self::read(spec, texts, &reader.clone().dtype(Dtype::of_bits(bits)));
-            return again.map_err(|error| layout.err().map_or(error, Error::from));
+            let is_settled = !context.consulted().dtype && accesses.iter().all(Result::is_ok);
+            if let (Ok(Some(tile)), true) = (&mut layout, is_settled) {
+                tile.element_bits = Some(bits);
+            } else {
+                let again = Self::read(spec, texts, &reader.clone().dtype(Dtype::of_bits(bits)));
+                return again.map_err(|error| layout.err().map_or(error, Error::from));
+            }
         }
         let (layout, accesses) = (layout?, accesses.into_iter().collect::<Result<_, _>>()?);
         Ok(Self { layout, accesses, notes: context.into_notes()? })
