@@ -33,6 +33,8 @@ alignment  1024 bytes, for the swizzle pattern to start at the base
 CuTe       Sw<3,3,3> o 0 o (64,64):(1,64)
 C++        composition(Swizzle<3,3,3>{}, Layout<Shape<_64,_64>, Stride<_1,_64>>{})
 Python     cute.make_composed_layout(cute.make_swizzle(3, 3, 3), 0, cute.make_layout((64, 64), stride=(1, 64)))
+Gluon      gl.SwizzledSharedLayout(vec=8, per_phase=1, max_phase=8, order=[0, 1])
+TTGIR      #ttg.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [0, 1]}>
 ";
     assert_eq!(tilescope("info 'TensorOpMultiplicand<16,64>' --extent=64,64"), expected);
 }

@@ -81,6 +81,30 @@ fn a_dump_names_the_tile_and_its_accesses() {
 }
 
 #[test]
+fn a_call_round_a_type_takes_effect() {
+    let banks = |access: &str| {
+        format!(
+            "'gl.SwizzledSharedLayout(1,1,1,[1,0])' --extent=64,64 --source=docs/tile.ttgir --write='{access}'"
+        )
+    };
+    for tensor in ["%x", "tensor<64x64xf16, #blocked>"] {
+        assert_eq!(cost(&banks(&format!("transposed({tensor})"))), [2, 128, 8]);
+        for name in ["cp_async", "cp.async"] {
+            let line = format!("banks {}", banks(&format!("{name}({tensor})")));
+            assert!(run(&line).stderr.contains("cp.async is counted as a store"), "{line}");
+        }
+        refuses(&format!("banks {}", banks(&format!("stmatrix({tensor})"))), &["no argument"]);
+        refuses(&format!("banks {}", banks(&format!("unknown({tensor})"))), &["unknown"]);
+    }
+}
+
+#[test]
+fn a_type_gives_a_gluon_tile_its_shape_and_elements() {
+    let line = "'gl.SwizzledSharedLayout(1,1,1,[1,0])' --source=docs/tile.ttgir --read=%a";
+    assert_eq!(cost(line), [4, 128, 8]);
+}
+
+#[test]
 fn a_vector_that_only_the_compiler_may_find_is_noted() {
     let line = "banks 'gl.SwizzledSharedLayout(4, 8, 2, [0, 1])' --extent=64,64 --dtype=f16 \
                 --read='gl.BlockedLayout([16, 1], [4, 8], [1, 1], [0, 1])'";

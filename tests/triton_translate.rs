@@ -168,9 +168,15 @@ fn triton_takes_the_printed_gluon_and_gives_the_same_bases() {
             return Some(format!("refused: {gluon} on {shape:?}"));
         };
         let ours = read(gluon, shape).triton.unwrap();
-        let padding = row["ttgir"].as_str().map(|text| read(text, shape).triton.unwrap());
-        let is_same = json!(ours.bases) == row["bases"]
-            && padding.is_none_or(|it| it.encoding.padding() == ours.encoding.padding());
+        let again = row["ttgir"].as_str().map(|text| read(text, shape).triton.unwrap());
+        // Triton leaves out a `block` with no bases.
+        let spelt = |text: &str| text.replace(", block = []", "");
+        let is_spelt = it.original.triton.is_some()
+            || spelt(row["ttgir"].as_str().unwrap())
+                .contains(&spelt(it.texts.ttgir.as_ref().unwrap()));
+        let is_same = is_spelt
+            && json!(ours.bases) == row["bases"]
+            && again.is_none_or(|it| it.encoding.padding() == ours.encoding.padding());
         (!is_same).then(|| format!("{gluon}\n  {}\n  {row}", json!(ours.bases)))
     };
     let faults: Vec<_> = all.iter().enumerate().filter_map(fault).collect();
@@ -210,6 +216,7 @@ fn a_layout_that_the_other_side_lacks_says_why() {
         ("8 o (8,8):(8,1)", "is at 8"),
         ("(8,8):(-8,1)", "negative"),
         ("(8,8):(0,1)", "share"),
+        ("(1099511627776,8):(8,1)", "2^40"),
         ("Sw<3,3,3> o (64,64):(72,1)", "neither"),
         ("Sw<1,2,2> o (8,8):(16,1)", "neither"),
         ("SM70_8x8x4_F32F16F16F32_NT.C", "8 threads"),

@@ -166,6 +166,14 @@ impl Texts {
         let mut layout = spec.layout.map(|text| context.layout(text)).transpose();
         let accesses: Vec<_> =
             texts.iter().map(|(way, text)| context.access(text, *way, spec.arch)).collect();
+        // A Gluon layout has no shape, and a tensor type among the accesses gives it one.
+        if let Some(tensor) =
+            accesses.iter().flatten().find(|it| !it.is_transposed).and_then(Access::tensor)
+            && layout.is_err()
+            && reader.0.shape.is_none()
+        {
+            return Self::read(spec, texts, &reader.clone().shape(tensor.shape().to_vec()));
+        }
         let has_width =
             layout.as_ref().is_ok_and(|it| it.iter().all(|it| it.element_bits.is_some()));
         // What a swizzle acts on can depend on the width. If any text asked for it, all are read again.

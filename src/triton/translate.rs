@@ -45,6 +45,8 @@ pub enum Obstacle {
     Packed,
     #[error("a copy atom has no tile until it is tiled")]
     NoTile,
+    #[error("tilescope translates up to 2^40 elements, and intervals and pads of up to 2^20")]
+    TooLarge,
 }
 
 /// Whether a layout in shared memory may be given as `nvmma_shared`, for elements of this width.
@@ -139,8 +141,10 @@ impl Tensor {
 }
 
 fn check_shape(shape: &[i64]) -> Result<(), Obstacle> {
-    let fits = shape.iter().all(|size| size.count_ones() == 1);
-    if fits { Ok(()) } else { Err(Obstacle::Shape(shape.into())) }
+    if shape.iter().any(|size| size.count_ones() != 1) {
+        return Err(Obstacle::Shape(shape.into()));
+    }
+    Bases::new(shape.into(), []).map(drop).map_err(|_| Obstacle::TooLarge)
 }
 
 fn first_with(bases: &Bases, guesses: Vec<Encoding>) -> Option<Tensor> {
@@ -191,7 +195,7 @@ fn shared(bases: Bases, padding: Vec<[i64; 2]>, nvmma: Nvmma) -> Result<Tensor, 
         Nvmma::Allowed(bits) => [swizzled, modes(bits), linear].concat(),
         Nvmma::Preferred(bits) => [modes(bits), swizzled, linear].concat(),
     };
-    first_with(&bases, guesses).ok_or(Obstacle::Offsets)
+    first_with(&bases, guesses).ok_or(Obstacle::TooLarge)
 }
 
 /// The axes as these bases first move along them, and then the rest from last to first.

@@ -112,6 +112,9 @@ pub(in crate::notation) fn under(outer: &Access, inner: Value) -> Result<Value, 
         return Err(Error::arguments("this access", "takes no argument"));
     } else if inner.instruction != Instruction::Plain {
         return Err(Error::arguments(name, "takes an access that names no instruction of its own"));
+    } else if inner.tensor().is_some() && outer.pattern == Pattern::Matrices {
+        let problem = "takes the addresses that lanes give, and a Triton tensor says only what they hold; write it with no argument";
+        return Err(Error::arguments(name, problem));
     }
     Ok(Value::Access(Access { matrices: outer.matrices, ..inner.by(outer.instruction) }.into()))
 }

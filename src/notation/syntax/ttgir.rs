@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! value   = NUMBER [":" "+" NUMBER] | shaped | "[" list(value) "]" | NAME ["<" entries ">"] | "<" entries ">"
+//!         | NAME "(" value ")"
 //! entries = {("{" entries "}" | NAME "=" "{" entries "}" | [NAME "="] value) [","]}
 //! shaped  = NUMBER {"x" NUMBER} ["x" element]
 //! ```
@@ -75,6 +76,14 @@ impl Parser<'_> {
             }
             Kind::Number => return self.ttgir_number(),
             _ if self.eat("[") => Form::Tuple(self.list("]", Self::ttgir)?),
+            // An access may be put round a type, as in `cp_async(tensor<…>)`.
+            Kind::Name if self.text(1) == "(" && word.starts_with(char::is_alphabetic) => {
+                self.skip(2);
+                let name = Expr { form: Form::name(word.replace('.', "::")), span: start.span };
+                let value = self.deeper(Self::ttgir)?;
+                self.expect(")")?;
+                Form::Call(name.into(), vec![Argument { keyword: None, value }])
+            }
             // Some operations leave out the name of a memdesc.
             _ if word == "<" || start.kind == Kind::Name && self.text(1) == "<" => {
                 self.skip(if word == "<" { 1 } else { 2 });

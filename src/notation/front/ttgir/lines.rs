@@ -113,6 +113,8 @@ impl Lines {
                 }
             } else if word.starts_with(['#', '!']) && self.text(start + 1) == "=" {
                 all.push(Statement::Alias(start, start + 2..line.end));
+            } else if self.is_call(&line) {
+                all.push(Statement::Shown(line.clone()));
             } else if let Some(mut operation) = self.operation(line.clone()) {
                 self.read_types(&mut operation, line.clone());
                 open.extend(opens.then_some(all.len()));
@@ -127,6 +129,14 @@ impl Lines {
             start = line.end;
         }
         all
+    }
+
+    /// Whether `line` is the whole text, and a call such as `cp_async(%x)`. TTGIR has none of its own.
+    fn is_call(&self, line: &Tokens) -> bool {
+        *line == (0..self.ends.len())
+            && self.text(0).starts_with(char::is_alphabetic)
+            && self.text(1) == "("
+            && self.ends[1] == line.end
     }
 
     /// The results and the name of the operation on `line`, if it has one.
