@@ -21,7 +21,8 @@ Usage:
   tilescope convert A B [OPTIONS]
 
 A and B are operands of an MMA or a copy, or tv(LAYOUT, (M,N)). The smaller tile
-repeats to cover the larger. B can use constants defined in A.
+repeats to cover the larger. B can use constants defined in A. For two Triton
+layouts of one shape, it also says what Triton emits for a convert_layout.
 
 Example:
   tilescope convert SM75_16x8x8_F32F16F16F32_TN.C SM75_16x8x8_F32F16F16F32_TN.A";

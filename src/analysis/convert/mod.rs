@@ -3,6 +3,7 @@
 //! The *source* is what the threads hold, and the *target* what they need. Both are evaluated to
 //! tables first, so nothing here depends on how a thread-value layout is written.
 
+mod emitted;
 mod error;
 mod holdings;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use crate::gpu::{Arch, Space};
 use crate::layout::gcd;
 use crate::layout::index::coordinate_of;
 use crate::thread::{Holder, Operand};
+pub use emitted::{Bit, Cause, Emitted, Lowering};
 pub use error::Error;
 pub(crate) use holdings::Holdings;
 pub use pattern::{Along, Pattern, Repeat};

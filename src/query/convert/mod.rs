@@ -1,6 +1,7 @@
 //! What it takes to turn one arrangement of a tile over threads into another.
 
 mod text;
+mod triton;
 
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use super::idle::Idle;
 use super::subject::Unused;
 use super::{Output, Subject};
 use crate::Error;
-use crate::analysis::convert::{Holdings, Moves, Pattern, Plan, Spec, Transfer};
+use crate::analysis::convert::{Holdings, Lowering, Moves, Pattern, Plan, Spec, Transfer};
 use crate::layout::ceil_div;
 use crate::message::{Message, Setting, message};
 use crate::render::{Document, Format, Target};
@@ -45,6 +46,9 @@ pub struct Conversion {
     pub transfers: Transfers,
     /// Whether the target's element (r,c) is the source's (c,r).
     pub transposed: bool,
+    /// For two of Triton's layouts, what its compiler emits, and why.
+    #[serde(flatten, serialize_with = "triton::keys")]
+    pub triton: Option<Lowering>,
     /// Whether each value of the target comes from the same value of the source in every thread.
     pub uniform: bool,
     /// The lanes in a warp.
@@ -122,6 +126,7 @@ pub fn convert(
 ) -> Result<Conversion, Error> {
     let subjects = [from.into(), to.into()];
     let operands = [operand(&subjects[0], "source")?, operand(&subjects[1], "target")?];
+    let (triton, remark) = triton::lowering(&subjects, spec)?;
     let plan = Plan::new(operands[0], operands[1], spec)?;
     let holdings = [&plan.source, &plan.target];
     if let Some(thread) = options.thread
@@ -141,7 +146,7 @@ pub fn convert(
         Some(ceil_div(elements * i64::from(bits), unit))
     };
     let mut notes: Vec<_> = subjects.iter().flat_map(|it| it.reading.notes.clone()).collect();
-    notes.extend(doubts(operands, &plan, spec));
+    notes.extend(doubts(operands, &plan, spec).into_iter().chain(remark));
     Ok(Conversion {
         counts: Counts { lanes, nothing, registers, warps },
         element_bits,
@@ -152,6 +157,7 @@ pub fn convert(
         tile: plan.tile.clone(),
         to,
         transposed: spec.transpose,
+        triton,
         uniform: plan.is_uniform(),
         warp: plan.warp,
         pattern: plan.pattern(),

@@ -98,6 +98,7 @@ impl Conversion {
             )),
             (_, None) => Some(format!("A warp has {warp} lanes.")),
         });
+        lines.extend(self.triton.as_ref().map(super::triton::verdict));
         lines
     }
 
@@ -178,9 +179,10 @@ fn repeat(&Repeat { along, every, times, step }: &Repeat, is_first: bool) -> Str
 impl fmt::Display for Conversion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let findings = self.findings().into_iter().map(|line| wrapped_to(WIDTH, &line, "", 0));
+        let causes = self.triton.iter().flat_map(|it| &it.causes);
         let mut parts = vec![
             format!("{}\n  {}", self.verdict(), self.sides().join("\n  ")),
-            findings.collect::<Vec<_>>().join("\n"),
+            findings.chain(causes.map(|it| format!("  {it}"))).collect::<Vec<_>>().join("\n"),
         ];
         match self.transfers.thread {
             Some(thread) => parts.extend(self.of_thread(thread)),
