@@ -19,6 +19,7 @@ pub enum Setting {
     Explain,
     Extent,
     Format,
+    Kernel,
     Operand,
     Output,
     OutputShape,

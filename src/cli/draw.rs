@@ -20,6 +20,7 @@ Usage:
   tilescope convert A B       say what must move for operand A to feed B
   tilescope banks LAYOUT …    count the bank conflicts of reads and writes
   tilescope swizzle LAYOUT …  find a swizzle or padding that removes them
+  tilescope check FILE.ttgir  check each shared access of a Triton kernel
   tilescope help COMMAND      show the options of a command
 
 Write - in place of a layout to read it from standard input.

@@ -1,6 +1,7 @@
 //! The command line: it reads options, calls [`query`](crate::query), and prints.
 
 mod banks;
+mod check;
 mod compare;
 mod convert;
 mod destination;
@@ -24,7 +25,7 @@ use crate::{CommandLine, Error, Message, command_line};
 type Command = fn(CommandLine) -> Result<ExitCode, Error>;
 
 /// Any other first word is a layout to draw.
-const COMMANDS: [(&str, Command); 7] = [
+const COMMANDS: [(&str, Command); 8] = [
     ("list", list::run),
     ("eval", eval::run),
     ("info", info::run),
@@ -32,6 +33,7 @@ const COMMANDS: [(&str, Command); 7] = [
     ("convert", convert::run),
     ("banks", banks::run),
     ("swizzle", swizzle::run),
+    ("check", check::run),
 ];
 
 /// Runs the command that `args` name, and gives its exit status.

@@ -227,7 +227,9 @@ impl BankReport {
                     lines.push(format!("{access}: legal, as {mode}: {fields}."));
                 }
                 (Some(Err(reason)), _) => lines.push(format!("{access}: not legal; {reason}.")),
-                (_, Some(worst)) if !it.is_clean() => lines.extend(self.explain(it, worst)),
+                (_, Some(worst)) if !it.is_clean() => {
+                    lines.extend(collision(access, it.width, worst, self.layout.is_some()))
+                }
                 _ => {}
             }
         }
@@ -261,35 +263,34 @@ impl BankReport {
             }
         }
     }
+}
 
-    fn explain(&self, AccessCost { access, width, .. }: &AccessCost, worst: &Worst) -> Vec<String> {
-        let Worst { index, cost, .. } = worst;
-        let Some([phase, bank]) = worst.busiest else {
-            return vec![format!(
-                "{access}: instruction {index} touches {} sectors to get {} bytes.",
-                cost.total, cost.useful_bytes
-            )];
-        };
-        let banks = match width / 4 {
-            ..=1 => format!("bank {bank}"),
-            words => format!("banks {bank}-{}", bank as i64 + words - 1),
-        };
-        let place = |lane: &Lane| match self.layout {
-            Some(_) => IntTuple::from(&lane.coordinate[..]).to_string(),
-            None => lane.address.to_string(),
-        };
-        let lanes =
-            worst.lanes.iter().filter(|it| (it.phase, it.bank) == (Some(phase), Some(bank)));
-        // The spaces within an item must not break, so they are put in after wrapping.
-        let items: Vec<_> =
-            lanes.map(|it| format!("lane~{}~at~{}", it.number, place(it))).collect();
-        let heading = format!(
-            "{access}: in instruction {index}, these lanes ask {banks} for {} different words at once:",
-            cost.ways
-        );
-        let items = wrapped_to(COLUMNS, &items.join(", "), "  ", 2).replace('~', " ");
-        [heading].into_iter().chain(items.lines().map(String::from)).collect()
-    }
+/// What the worst instruction of `access` does: which lanes collide, or which sectors it wastes.
+pub(super) fn collision(access: &str, width: i64, worst: &Worst, has_layout: bool) -> Vec<String> {
+    let Worst { index, cost, .. } = worst;
+    let Some([phase, bank]) = worst.busiest else {
+        return vec![format!(
+            "{access}: instruction {index} touches {} sectors to get {} bytes.",
+            cost.total, cost.useful_bytes
+        )];
+    };
+    let banks = match width / 4 {
+        ..=1 => format!("bank {bank}"),
+        words => format!("banks {bank}-{}", bank as i64 + words - 1),
+    };
+    let place = |lane: &Lane| match has_layout {
+        true => IntTuple::from(&lane.coordinate[..]).to_string(),
+        false => lane.address.to_string(),
+    };
+    let lanes = worst.lanes.iter().filter(|it| (it.phase, it.bank) == (Some(phase), Some(bank)));
+    // The spaces within an item must not break, so they are put in after wrapping.
+    let items: Vec<_> = lanes.map(|it| format!("lane~{}~at~{}", it.number, place(it))).collect();
+    let heading = format!(
+        "{access}: in instruction {index}, these lanes ask {banks} for {} different words at once:",
+        cost.ways
+    );
+    let items = wrapped_to(COLUMNS, &items.join(", "), "  ", 2).replace('~', " ");
+    [heading].into_iter().chain(items.lines().map(String::from)).collect()
 }
 
 impl fmt::Display for BankReport {

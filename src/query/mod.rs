@@ -11,6 +11,7 @@
 //! | [`convert`] | [`Conversion`] | can this accumulator feed that operand, or what must move? |
 //! | [`banks`] | [`BankReport`] | do these accesses conflict? |
 //! | [`swizzle`] | [`SwizzleReport`] | which layout would remove the conflicts? |
+//! | [`check`] | [`CheckReport`] | which accesses of this whole kernel conflict? |
 //! | [`list`] | [`Listing`] | which layouts and atoms have names? |
 //! | [`members`] | [`Members`] | which layouts does this source file offer? |
 //!
@@ -30,6 +31,7 @@
 //! ```
 
 mod banks;
+mod check;
 mod compare;
 mod convert;
 mod draw;
@@ -49,6 +51,10 @@ mod tensor_memory;
 mod tile_use;
 
 pub use banks::{AccessCost, BankReport, BankView, banks};
+pub use check::{
+    CheckReport, CheckSpec, CheckedAccess, CheckedConversion, CheckedDescriptor, CheckedKernel,
+    Site, check,
+};
 pub use compare::{Comparison, compare};
 pub use convert::{Conversion, ConvertView, Converted, Counts, Transfers, convert};
 pub use draw::{Picture, draw};

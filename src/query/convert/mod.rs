@@ -17,6 +17,7 @@ use crate::message::{Message, Setting, message};
 use crate::render::{Document, Format, Target};
 use crate::thread::{Holder, Operand, Role};
 use crate::view::{Crop, Figure, Options};
+pub(super) use triton::keys as lowering_keys;
 
 /// The bits that one shuffle brings a thread.
 const SHUFFLE_BITS: i64 = 32;

@@ -112,6 +112,26 @@ impl Dump {
         }
         Self { kernels }
     }
+
+    /// Why `text` is not one whole dump, as the rest of a sentence about it.
+    pub fn flaw(text: &str) -> Option<String> {
+        let (mut aliases, mut depth) = (HashMap::new(), 0_isize);
+        for line in super::super::paste::without_colors(text).lines().map(str::trim) {
+            if let Some((name, value)) = line.split_once(" = ").filter(|_| line.starts_with('#'))
+                && aliases.insert(name, value).is_some_and(|earlier| earlier != value)
+            {
+                return Some(format!(
+                    "defines `{name:.40}` twice, so it holds several dumps; give one at a time"
+                ));
+            }
+            let outside_quotes = line.split('"').step_by(2);
+            for part in outside_quotes.filter(|_| !line.starts_with("//")) {
+                depth += part.matches('{').count().cast_signed()
+                    - part.matches('}').count().cast_signed();
+            }
+        }
+        (depth != 0).then(|| "is cut short: its braces do not pair up".into())
+    }
 }
 
 fn operation(
