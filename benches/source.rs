@@ -27,6 +27,7 @@ fn main() -> ExitCode {
     let formula = "'row * 1024 + (col ^ row % 8 * 8)' --extent=1024,1024";
     let subscript =
         "'__shared__ float t[32][33];' --block=32,32 --read='t[threadIdx.x][k], k=0..31'";
+    let dump = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/attention_sm90.ttgir");
     let cases = [
         ("a layout in a 2,000-line header", format!("eval {small} {tile}"), 10.0),
         (
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
         ("a layout in a 20,000-line header", format!("eval {large} {tile}"), 100.0),
         ("an index formula of 1024 × 1024", format!("eval {formula}"), 200.0),
         ("a subscript of 1,024 threads in a loop of 32", format!("banks {subscript}"), 20.0),
+        ("`check` of an attention kernel's TTGIR", format!("check '{dump}'"), 20.0),
     ];
     let mut report = Report::new(&["what", "ms"]);
     for (name, line, most) in cases {

@@ -4,6 +4,7 @@
 mod architecture;
 mod banks;
 mod basis;
+mod check;
 mod command_line;
 mod compilers;
 mod convert;
@@ -37,4 +38,5 @@ mod tensor_memory_peers;
 mod threads;
 mod triton;
 mod triton_banks;
+mod triton_convert;
 mod triton_oracle;

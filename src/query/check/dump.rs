@@ -17,7 +17,7 @@ use crate::triton::Tensor;
 use crate::{Error, Reader};
 
 /// Operations that take a memdesc, and move no element of a tile.
-const IDLE: [&str; 16] = [
+const IDLE: [&str; 18] = [
     "arith.select",
     "ub.poison",
     "tt.call",
@@ -33,7 +33,9 @@ const IDLE: [&str; 16] = [
     "ttng.arrive_barrier",
     "ttng.async_copy_mbarrier_arrive",
     "ttng.tc_gen5_commit",
-    "ttg.warp_specialize.partitions",
+    "amdg.init_barrier",
+    "amdg.wait_barrier",
+    "amdg.arrive_barrier",
 ];
 
 /// What an operation does to one view. Equal ones cost the same.

@@ -114,7 +114,11 @@ impl CheckedKernel {
         let count =
             |is: fn(&CheckedAccess) -> bool| self.accesses.iter().filter(|it| is(it)).count();
         let faults = [
-            (count(CheckedAccess::conflicts), "with bank conflicts"),
+            (count(|it| it.conflicts() && it.may_use.is_none()), "with bank conflicts"),
+            (
+                count(|it| it.conflicts() && it.may_use.is_some()),
+                "with bank conflicts as plain loads or stores",
+            ),
             (count(CheckedAccess::is_illegal), "not legal"),
             (count(|it| it.unknown.is_some()), "unknown"),
         ];
