@@ -64,7 +64,7 @@ impl CheckedAccess {
         let descriptor = self.descriptor.as_ref()?;
         let major = descriptor.major.map(|it| format!(", {it}-major")).unwrap_or_default();
         let verdict =
-            descriptor.mode.map_or("not legal".into(), |it| format!("legal: {}{major}", it.name));
+            descriptor.mode.map_or("not legal".into(), |it| format!("legal: {}{major}", it.description));
         Some(vec![place(&self.site), self.name(), verdict])
     }
 
@@ -126,7 +126,7 @@ impl CheckedKernel {
         let faults: Vec<_> = faults.map(|(count, what)| format!("{count} {what}")).collect();
         let accesses = if all == 1 { "1 access".into() } else { format!("{all} accesses") };
         match (all, &faults[..]) {
-            (0, _) => "No access to shared memory is listed.".into(),
+            (0, _) => "No load, store or descriptor of shared memory to check.".into(),
             (_, []) => format!("No bank conflicts on {arch} in {accesses}."),
             _ => format!("Of {accesses} on {arch}: {}.", faults.join(", ")),
         }
