@@ -40,3 +40,4 @@ mod triton;
 mod triton_banks;
 mod triton_convert;
 mod triton_oracle;
+mod triton_translate;
