@@ -63,8 +63,9 @@ impl CheckedAccess {
     fn descriptor_row(&self) -> Option<Vec<String>> {
         let descriptor = self.descriptor.as_ref()?;
         let major = descriptor.major.map(|it| format!(", {it}-major")).unwrap_or_default();
-        let verdict =
-            descriptor.mode.map_or("not legal".into(), |it| format!("legal: {}{major}", it.description));
+        let verdict = descriptor
+            .mode
+            .map_or("not legal".into(), |it| format!("legal: {}{major}", it.description));
         Some(vec![place(&self.site), self.name(), verdict])
     }
 
