@@ -4,6 +4,7 @@
 mod architecture;
 mod banks;
 mod basis;
+mod check;
 mod command_line;
 mod compilers;
 mod convert;
@@ -37,5 +38,6 @@ mod tensor_memory_peers;
 mod threads;
 mod triton;
 mod triton_banks;
+mod triton_convert;
 mod triton_oracle;
 mod triton_translate;
