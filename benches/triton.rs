@@ -29,6 +29,7 @@ fn main() -> ExitCode {
         let triton = || {
             let mut python = command(peer("triton"), "");
             python.args([concat!(env!("CARGO_MANIFEST_DIR"), "/benches/triton_peer.py"), question]);
+            python.env("TRITON_DEFAULT_FP_FUSION", "1");
             python
         };
         // The first run may install Triton. Python's status of 1 would pass for a finding below.
