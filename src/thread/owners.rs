@@ -92,15 +92,18 @@ impl Owners {
         Self::of_entries(teams, entries, tile)
     }
 
-    fn of_entries(teams: Vec<Vec<i64>>, mut entries: Vec<[u32; 3]>, tile: [i64; 2]) -> Self {
-        entries.sort_unstable();
-        let mut next = 0;
-        let start = |element: i64| {
-            next +=
-                entries[next..].iter().take_while(|entry| i64::from(entry[0]) < element).count();
-            next as u32
-        };
-        let starts = (0..=tile[0] * tile[1]).map(start).collect();
+    /// `unsorted` come team by team and value by value, an order that a counting sort keeps.
+    fn of_entries(teams: Vec<Vec<i64>>, mut unsorted: Vec<[u32; 3]>, tile: [i64; 2]) -> Self {
+        let size = (tile[0] * tile[1]) as usize;
+        unsorted.retain(|entry| (entry[0] as usize) < size);
+        let (mut starts, mut entries) = (vec![0; size + 1], vec![[0; 3]; unsorted.len()]);
+        unsorted.iter().for_each(|entry| starts[entry[0] as usize] += 1);
+        (1..=size).for_each(|element| starts[element] += starts[element - 1]);
+        for entry in unsorted.into_iter().rev() {
+            let start = &mut starts[entry[0] as usize];
+            *start -= 1;
+            entries[*start as usize] = entry;
+        }
         Self { teams, entries, starts, tile }
     }
 

@@ -114,8 +114,11 @@ pub(crate) struct OwnerCells {
 impl OwnerCells {
     /// The number that gives a cell its colour. Of several threads, the first counts.
     pub fn color(&self, by: ColorBy, row: usize, column: usize) -> Option<i64> {
-        let thread =
-            self.elements(row, column).find_map(|place| self.owners.at(place).next())?.threads[0];
+        let first = self.elements(row, column).find_map(|place| self.owners.at(place).next())?;
+        self.color_with(first.threads[0], by, [row, column])
+    }
+
+    fn color_with(&self, thread: i64, by: ColorBy, [row, column]: [usize; 2]) -> Option<i64> {
         match by {
             ColorBy::Thread => Some(thread),
             ColorBy::Warp => Some(thread / self.warp),
@@ -252,8 +255,9 @@ fn fill(
         places.extend(cells.elements(row, column));
         let held = || places.iter().flat_map(|&place| owners.at(place));
         let is_picked = |&place: &[i64; 2]| picked == Some(place);
+        let first = places.iter().find_map(|&place| owners.at(place).next());
         let mark = match thread {
-            _ if held().next().is_none() => Mark::Unused,
+            _ if first.is_none() => Mark::Unused,
             _ if places.iter().any(is_picked) => Mark::Picked,
             Some(thread) if held().any(|owner| owner.threads.binary_search(&thread).is_ok()) => {
                 Mark::Picked
@@ -263,12 +267,21 @@ fn fill(
         };
         text.clear();
         spell_owners(&mut text, owners, &places);
-        pane.push(&text, Look::new(cells.color(by, row, column), mark));
+        let color = first.and_then(|first| cells.color_with(first.threads[0], by, [row, column]));
+        pane.push(&text, Look::new(color, mark));
     }
 }
 
 /// `T0 V0..3` if the same threads hold all of `places` as consecutive values, and otherwise each one.
 pub(crate) fn spell_owners(text: &mut String, owners: &Owners, places: &[[i64; 2]]) {
+    // Most cells are one element, which one thread holds.
+    if let [place] = *places
+        && let (mut all, 1) = (owners.at(place), owners.at(place).len())
+        && let Some(Owner { threads: &[thread], value }) = all.next()
+    {
+        spell_range(text, "T", thread, thread);
+        return spell_range(text, " V", value, value);
+    }
     let later = |steps| {
         owners.at(places[0]).map(move |owner| Owner { value: owner.value + steps, ..owner })
     };
@@ -305,9 +318,11 @@ fn spell_threads(text: &mut String, before: &str, threads: &[i64]) {
 }
 
 /// `before`, then `5` or `0..3`. This runs for every cell, and `write!` is much slower.
+#[inline]
 fn spell_range(text: &mut String, before: &str, first: i64, last: i64) {
     let mut digits = itoa::Buffer::new();
-    text.extend([before, digits.format(first)]);
+    *text += before;
+    *text += digits.format(first);
     if last > first {
         text.extend(["..", digits.format(last)]);
     }
